@@ -1,0 +1,33 @@
+//! The gdiff engine: it pairs picture files by name, rasterises and compares
+//! them, and says why they differ. It knows nothing of R.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`store`] | Output directories: which files are gdiff's, and replacing them safely |
+//! | `pair` | Lists the pictures in directories and matches them by name |
+//! | `load` | Reads each file format as pages |
+//! | `pixels` | Streams two pages side by side, a band of rows at a time |
+//! | `drawing` | What a PDF or SVG page drew, and how two such drawings differ |
+//! | [`compare`] | Metrics, verdicts and difference images |
+//! | [`explain`] | The causes of a difference, in words |
+//! | [`files`] | Questions about single files |
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+pub mod compare;
+pub mod explain;
+pub mod files;
+pub mod store;
+
+mod drawing;
+mod error;
+mod limits;
+mod load;
+mod pair;
+mod pixels;
+mod progress;
+
+pub use error::{Error, Result};
+pub use load::Rendering;
+pub use progress::{Progress, with_threads};

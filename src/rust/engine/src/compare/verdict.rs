@@ -1,0 +1,239 @@
+//! Judges one pair of files.
+
+use std::path::Path;
+
+use hayro::kurbo::Rect;
+
+use super::page::{PageDifference, compare_pages};
+use super::{Metric, Settings};
+use crate::drawing::{Change, DEFAULT_TOLERANCE, align};
+use crate::error::{InFile, guard};
+use crate::load::{Picture, both};
+use crate::pixels::{Encoded, write_png};
+use crate::{Error, Progress, Result};
+
+/// The most pages that one difference image shows.
+const PAGES_SHOWN: usize = 12;
+
+/// How a row came out.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs)]
+pub enum Status {
+    Identical,
+    Tolerated,
+    Different,
+    Broken,
+    ControlOnly,
+    TestOnly,
+    Failed,
+}
+
+impl Status {
+    /// Its name in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identical => "identical",
+            Self::Tolerated => "tolerated",
+            Self::Different => "different",
+            Self::Broken => "broken",
+            Self::ControlOnly => "control only",
+            Self::TestOnly => "test only",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// A status, and the measures behind it. They are `None` where nothing was compared.
+#[derive(Debug)]
+pub struct Verdict {
+    /// How it came out.
+    pub status: Status,
+    /// The changed pixels on all pages.
+    pub pixels: Option<usize>,
+    /// Those, as a percentage of all pixels.
+    pub percent: Option<f64>,
+    /// The largest change in a channel, of 255.
+    pub max_delta: Option<u8>,
+    /// What a count does not say.
+    pub message: Option<String>,
+    /// The pages in the difference image, counted from 1.
+    pub pages: Vec<usize>,
+}
+
+impl Verdict {
+    pub(super) fn bare(status: Status, message: Option<String>) -> Self {
+        Self { status, pixels: None, percent: None, max_delta: None, message, pages: Vec::new() }
+    }
+
+    fn identical() -> Self {
+        Self {
+            pixels: Some(0),
+            percent: Some(0.0),
+            max_delta: Some(0),
+            ..Self::bare(Status::Identical, None)
+        }
+    }
+
+    pub(super) fn note(&mut self, note: String) {
+        self.message =
+            Some(self.message.take().map_or(note.clone(), |message| format!("{message}; {note}")));
+    }
+}
+
+/// The verdict on two files and, unless they are identical, their difference image as a PNG.
+pub fn compare_files(
+    paths: [&Path; 2],
+    bytes: [Vec<u8>; 2],
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<(Verdict, Option<Vec<u8>>)> {
+    let by_drawing = matches!(settings.metric, Metric::Drawing { .. });
+    if bytes[0] == bytes[1] && !by_drawing {
+        let [control, _] = bytes;
+        Picture::check_with(paths[0], control, &settings.rendering, progress)?;
+        return Ok((Verdict::identical(), None));
+    }
+    let pictures = Picture::open_pair(paths, bytes, &settings.rendering, progress)?;
+    if by_drawing && let Some(side) = pictures.iter().position(|picture| !picture.has_drawing()) {
+        return Err(Error::NoDrawing).in_file(paths[side]);
+    }
+    if pictures[0].fingerprint().is_some_and(|print| Some(print) == pictures[1].fingerprint()) {
+        pictures[0].check()?;
+        return Ok((Verdict::identical(), None));
+    }
+    guard(|| compare_pictures(&pictures, settings, progress))
+}
+
+struct PageOutcome {
+    number: usize,
+    difference: PageDifference,
+    /// A change that no limit on pixels can tolerate.
+    beyond_pixels: Option<String>,
+}
+
+fn compare_pictures(
+    pictures: &[Picture; 2],
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<(Verdict, Option<Vec<u8>>)> {
+    let counts = both(pictures, Picture::page_count)?;
+    let pages: Vec<_> = (0..counts[0].max(counts[1])).collect();
+    let compare = |&page: &usize| compare_page(pictures, counts, page, settings, progress);
+    let outcomes = match pages.as_slice() {
+        [only] => vec![compare(only)?],
+        _ => progress.map(&pages, compare)?,
+    };
+    let area: usize = outcomes.iter().map(|page| page.difference.area).sum();
+    let mut changed: Vec<_> =
+        outcomes.into_iter().filter(|page| page.difference.image.is_some()).collect();
+    let substitutions = pictures.each_ref().map(Picture::substitutions);
+    if changed.is_empty() && substitutions[0] == substitutions[1] {
+        return Ok((Verdict::identical(), None));
+    }
+
+    let pixels: usize = changed.iter().map(|page| page.difference.changed).sum();
+    let percent = 100.0 * pixels as f64 / area as f64;
+    let within_limits = pixels as f64 <= settings.max_pixels || percent <= settings.max_percent;
+    let passes = within_limits && changed.iter().all(|page| page.beyond_pixels.is_none());
+    if passes && substitutions[0] != substitutions[1] {
+        let missing = substitutions.concat().join(", ");
+        return Err(Error::Unsupported(format!(
+            "what may differ here: Ghostscript lacks {missing}"
+        )));
+    }
+    let mut verdict = Verdict {
+        pixels: Some(if passes { pixels } else { pixels.max(1) }),
+        percent: Some(percent),
+        max_delta: changed.iter().map(|page| page.difference.max_delta).max(),
+        ..Verdict::bare(if passes { Status::Tolerated } else { Status::Different }, None)
+    };
+    if !passes {
+        changed.retain(|page| page.difference.changed > 0 || page.beyond_pixels.is_some());
+    }
+    describe(&mut verdict, &changed, counts);
+    changed.truncate(PAGES_SHOWN);
+    verdict.pages = changed.iter().map(|page| page.number).collect();
+    let image =
+        Encoded::stack(changed.into_iter().filter_map(|page| page.difference.image).collect())?;
+    Ok((verdict, Some(write_png(&image, &[])?)))
+}
+
+fn describe(verdict: &mut Verdict, changed: &[PageOutcome], counts: [usize; 2]) {
+    let is_paged = counts != [1, 1];
+    if counts[0] != counts[1] {
+        verdict.note(format!("{} pages in control, {} in test", counts[0], counts[1]));
+    }
+    if is_paged {
+        let numbers: Vec<_> =
+            changed.iter().take(PAGES_SHOWN).map(|page| page.number.to_string()).collect();
+        let more = changed.len().checked_sub(PAGES_SHOWN).filter(|&more| more > 0);
+        let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+        verdict.note(match numbers.as_slice() {
+            [only] => format!("page {only} differs"),
+            _ => format!("pages {}{more} differ", numbers.join(", ")),
+        });
+    }
+    for page in changed.iter().filter(|page| page.beyond_pixels.is_some()).take(3) {
+        let note = page.beyond_pixels.clone().unwrap_or_default();
+        verdict.note(if is_paged { format!("page {}: {note}", page.number) } else { note });
+    }
+}
+
+fn compare_page(
+    pictures: &[Picture; 2],
+    counts: [usize; 2],
+    page: usize,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<PageOutcome> {
+    let number = page + 1;
+    if let Some(missing) = counts.iter().position(|&count| page >= count) {
+        let difference =
+            PageDifference::whole(pictures[1 - missing].pixels(page)?.size, settings.style)?;
+        let beyond_pixels = Some(format!("missing from {}", ["control", "test"][missing]));
+        return Ok(PageOutcome { number, difference, beyond_pixels });
+    }
+    let pages = both(pictures, |picture| picture.pixels(page))?;
+    let sizes = pages.each_ref().map(|page| page.size);
+    let mut difference = compare_pages(pages, settings, progress)?;
+    let mut beyond_pixels = (sizes[0] != sizes[1])
+        .then(|| format!("sizes differ: {} in control, {} in test", sizes[0], sizes[1]));
+
+    let tolerance = match settings.metric {
+        Metric::Drawing { tolerance } => Some(tolerance),
+        _ => None,
+    };
+    // Drawings are read only when they could overturn what the pixels say.
+    let might_pass = difference.changed as f64 <= settings.max_pixels || settings.max_percent > 0.0;
+    if beyond_pixels.is_none()
+        && (might_pass || tolerance.is_some())
+        && pictures.iter().all(Picture::has_drawing)
+    {
+        let [old, new] = both(pictures, |picture| picture.drawing(page))?;
+        let scale = sizes[0].width as f64 / old.page.width();
+        let mut changes = align(&old, &new, tolerance.unwrap_or(DEFAULT_TOLERANCE));
+        changes.retain(|change| !is_ignored(change, &settings.ignore, scale));
+        let is_unseen =
+            |change: &Change| change.is_unrendered(old.thinnest_line.max(new.thinnest_line));
+        if changes.iter().any(is_unseen) && might_pass
+            || tolerance.is_some() && !changes.is_empty() && !difference.is_visible()
+        {
+            beyond_pixels = Some("the drawings differ in a way that the pixels do not show".into());
+        } else if tolerance.is_some() && changes.is_empty() {
+            difference.changed = 0;
+        }
+    }
+    if beyond_pixels.is_none() && !difference.is_visible() {
+        difference.image = None;
+    }
+    Ok(PageOutcome { number, difference, beyond_pixels })
+}
+
+fn is_ignored(change: &Change, boxes: &[[usize; 4]], pixels_per_point: f64) -> bool {
+    change.items().iter().all(|item| {
+        boxes.iter().map(|area| area.map(|edge| edge as f64)).any(|[x, y, width, height]| {
+            Rect::new(x, y, x + width, y + height)
+                .contains_rect(item.visible().scale_from_origin(pixels_per_point))
+        })
+    })
+}

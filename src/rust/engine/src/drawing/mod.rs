@@ -1,0 +1,174 @@
+//! A page as the list of what was drawn on it. PDF and SVG both read into this form.
+//!
+//! Lengths are in points, from the top left corner.
+
+mod align;
+mod builder;
+mod clip;
+mod outline;
+mod style;
+
+use std::hash::{Hash, Hasher};
+
+use hayro::kurbo::Rect;
+
+pub use align::{Change, align};
+pub use builder::{Builder, Letter};
+pub use outline::Outline;
+pub use style::{Paint, Stroke, Style};
+
+/// The noise in a size, such as a line's width, that rounding to 0.01 leaves alone.
+pub const SIZE_NOISE: f32 = 0.006;
+
+/// The distance, in points, within which two drawings agree unless the user sets another.
+pub const DEFAULT_TOLERANCE: f32 = 0.05;
+
+pub struct Drawing {
+    pub page: Rect,
+    /// In the order that they were painted.
+    pub items: Vec<Item>,
+    /// The width below which the renderer draws all lines alike.
+    pub thinnest_line: f32,
+}
+
+pub struct Item {
+    pub kind: Kind,
+    /// A path, the origins of a string's letters, or an image's corners.
+    pub outline: Outline,
+    pub style: Style,
+    /// Holds all the ink that it would put down if it were not clipped.
+    pub extent: Rect,
+    pub clip: Rect,
+    /// Whether the renderer drops or replaces it, so that pixels cannot show a change.
+    pub unrendered: bool,
+}
+
+pub enum Kind {
+    Path,
+    Text(Box<Text>),
+    /// By a digest of its pixels.
+    Image(u64),
+    /// Anything else that affects the picture, such as a mask or a blend mode.
+    Effect {
+        name: &'static str,
+        setting: String,
+    },
+}
+
+pub struct Text {
+    pub string: String,
+    pub font: String,
+    pub size: f32,
+    /// A digest of the letters' outlines.
+    pub shapes: u64,
+}
+
+impl Drawing {
+    pub fn has_text(&self) -> bool {
+        self.items.iter().any(|item| item.text().is_some())
+    }
+
+    pub fn same_size(&self, other: &Self, tolerance: f32) -> bool {
+        near(self.page, other.page, tolerance)
+    }
+
+    pub fn agrees(&self, other: &Self, tolerance: f32) -> bool {
+        self.same_size(other, tolerance) && align(self, other, tolerance).is_empty()
+    }
+
+    /// Equal for drawings that differ by less than 0.01 points, unless rounding falls between them.
+    pub fn digest(&self) -> u64 {
+        let round = |length: f32| (length * 100.0).round() as i64;
+        let items = self.items.iter().map(|item| {
+            let points: Vec<_> = item.outline.points.iter().map(|point| point.map(round)).collect();
+            let text = item.text().map(|text| (&text.font, round(text.size), text.shapes));
+            let visible = item.visible();
+            let visible =
+                [visible.x0, visible.y0, visible.x1, visible.y1].map(|edge| round(edge as f32));
+            digest(&(item.content(), points, text, visible, format!("{:.2?}", item.style)))
+        });
+        digest(&items.collect::<Vec<_>>())
+    }
+}
+
+impl Item {
+    pub fn text(&self) -> Option<&Text> {
+        match &self.kind {
+            Kind::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn visible(&self) -> Rect {
+        self.extent.intersect(self.clip)
+    }
+
+    /// What sort of thing it is.
+    pub fn noun(&self) -> &'static str {
+        match &self.kind {
+            Kind::Path if self.style.fill.is_none() && !self.outline.is_closed() => "line",
+            Kind::Path => "shape",
+            Kind::Text(_) => "label",
+            Kind::Image(_) => "image",
+            Kind::Effect { name, .. } => name,
+        }
+    }
+
+    /// A digest of what it shows, apart from its place and style.
+    pub fn content(&self) -> u64 {
+        match &self.kind {
+            Kind::Path => digest(&self.outline.verbs),
+            Kind::Text(text) => digest(&text.string),
+            Kind::Image(pixels) => *pixels,
+            Kind::Effect { name, setting } => digest(&(name, setting)),
+        }
+    }
+
+    pub fn same_place(&self, other: &Self, tolerance: f32) -> bool {
+        self.outline.distance(&other.outline).is_some_and(|distance| distance <= tolerance)
+    }
+
+    /// A clip matters only where it cuts.
+    pub fn same_clip(&self, other: &Self, tolerance: f32) -> bool {
+        let extent = self.extent.union(other.extent);
+        near(extent.intersect(self.clip), extent.intersect(other.clip), tolerance)
+    }
+
+    pub fn same_font(&self, other: &Self) -> bool {
+        self.text().zip(other.text()).is_none_or(|(a, b)| {
+            a.font == b.font
+                && (a.size - b.size).abs() <= SIZE_NOISE
+                && (a.shapes == b.shapes || a.string != b.string)
+        })
+    }
+
+    pub fn agrees(&self, other: &Self, tolerance: f32) -> bool {
+        self.same_place(other, tolerance)
+            && self.style.agrees(&other.style, tolerance)
+            && self.content() == other.content()
+            && self.same_font(other)
+            && self.same_clip(other, tolerance)
+    }
+}
+
+fn near(a: Rect, b: Rect, tolerance: f32) -> bool {
+    [a.x0 - b.x0, a.y0 - b.y0, a.x1 - b.x1, a.y1 - b.y1]
+        .iter()
+        .all(|gap| gap.abs() <= f64::from(tolerance))
+}
+
+pub fn digest(value: &(impl Hash + ?Sized)) -> u64 {
+    /// Hashes each part with the digest so far as its seed, which needs no buffer.
+    struct Chained(u64);
+    impl Hasher for Chained {
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 = twox_hash::XxHash3_64::oneshot_with_seed(self.0, bytes);
+        }
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+    let mut hasher = Chained(0);
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,165 @@
+//! Questions about single files, outside any comparison of directories.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use sirocco::deflate::Level;
+
+use crate::compare::{Settings, Status, Verdict, compare_files};
+use crate::drawing::DEFAULT_TOLERANCE;
+use crate::error::{InFile, guard};
+use crate::load::portable::Carried;
+use crate::load::{Picture, both, read};
+use crate::pixels::{Encoded, Layout, Size, write_png};
+use crate::store::digest;
+use crate::{Error, Progress, Rendering, Result};
+
+/// No device's empty file is larger, so a larger file is never read to find out.
+const UNUSED_BYTES: usize = 16 << 10;
+
+/// A file that a device has just written.
+#[derive(Deserialize)]
+pub struct Drawn {
+    path: PathBuf,
+    /// Whether it is the only file from its opening of the device.
+    alone: bool,
+    /// Set for the portable device's PDF, which becomes a PNG at this resolution.
+    dpi: Option<u16>,
+}
+
+/// Checks and finishes each file in place, and tells which hold a page: some devices
+/// leave a file even if nothing is drawn. A device also ignores a full disk, so a
+/// file that is not whole is an error.
+pub fn finish(files: &[Drawn], rendering: &Rendering, progress: &Progress) -> Result<Vec<bool>> {
+    progress.map(files, |Drawn { path, alone, dpi }| {
+        let bytes = read(path)?;
+        if *alone && bytes.len() < UNUSED_BYTES {
+            let picture = Picture::open(path, bytes.clone(), rendering, progress);
+            if bytes.is_empty() || picture.is_ok_and(|picture| picture.is_unused()) {
+                return Ok(false);
+            }
+        }
+        match dpi {
+            Some(dpi) => {
+                guard(|| Ok(fs::write(path, Carried::new(bytes, *dpi).to_png()?)?)).in_file(path)?
+            }
+            None => match Picture::check_with(path, bytes, rendering, progress) {
+                Err(error) if matches!(error.cause(), Error::Truncated | Error::Empty) => {
+                    return Err(error);
+                }
+                // Anything else is the comparison's to report.
+                _ => {}
+            },
+        }
+        Ok(true)
+    })
+}
+
+/// Whether the portable PNG `baseline` shows the portable device's `pdf`, without rendering either.
+pub fn shows(baseline: &Path, pdf: &Path, dpi: u16) -> Result<bool> {
+    let Some(old) = Carried::find(&read(baseline)?).ok().flatten().filter(|old| old.dpi() == dpi)
+    else {
+        return Ok(false);
+    };
+    let new = Carried::new(read(pdf)?, dpi);
+    if old.is_same_as(&new) {
+        return Ok(true);
+    }
+    let pictures = [Picture::carried(baseline, old)?, Picture::carried(pdf, new)?];
+    if both(&pictures, Picture::check).is_err() {
+        return Ok(false);
+    }
+    let [old, new] = both(&pictures, |picture| picture.drawing(0))?;
+    Ok(old.agrees(&new, DEFAULT_TOLERANCE))
+}
+
+/// Whether two PDF files are the same but for their dates and producer.
+pub fn same_pdf(paths: [&Path; 2], progress: &Progress) -> Result<bool> {
+    let bytes = both(&paths, |path| read(path))?;
+    if let Some(side) =
+        bytes.iter().position(|bytes| !bytes.trim_ascii_start().starts_with(b"%PDF-"))
+    {
+        return Err(Error::damaged("it is not a PDF")).in_file(paths[side]);
+    }
+    let same_bytes = bytes[0] == bytes[1];
+    let [a, b] = Picture::open_pair(paths, bytes, &Rendering::default(), progress)?;
+    Ok(same_bytes || a.fingerprint().is_some_and(|print| Some(print) == b.fingerprint()))
+}
+
+/// A PNG of those of `pages`, counted from 1, that the file has, each below the last.
+pub fn preview(
+    path: &Path,
+    pages: &[usize],
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<Vec<u8>> {
+    let picture = Picture::open(path, read(path)?, rendering, progress)?;
+    let count = picture.page_count()?;
+    let present = pages.iter().filter(|page| (1..=count).contains(page));
+    let images =
+        present.map(|page| guard(|| Encoded::from_page(picture.pixels(page - 1)?, Level::FASTEST)));
+    write_png(&Encoded::stack(images.collect::<Result<_>>()?).in_file(path)?, &[])
+}
+
+/// The same image as [`preview`], as its width, height and RGBA bytes.
+pub fn rgba(
+    path: &Path,
+    pages: &[usize],
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<(usize, usize, Vec<u8>)> {
+    let png = preview(path, pages, rendering, progress)?;
+    let picture = Picture::open(path, png, rendering, progress)?;
+    let mut page = picture.pixels(0)?;
+    let Size { width, height } = page.size;
+    let mut data = vec![0; width * height * 4];
+    data.chunks_mut(width * 4).try_for_each(|row| page.read_row(&Layout::Rgba8, row))?;
+    Ok((width, height, data))
+}
+
+/// The verdict on two files. If they differ, their difference image is written to `image`.
+pub fn compare(
+    paths: [&Path; 2],
+    image: &Path,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Verdict> {
+    let (verdict, png) =
+        compare_files(paths, both(&paths, |path| read(path))?, settings, progress)?;
+    if let Some(png) = png.filter(|_| verdict.status == Status::Different) {
+        image
+            .parent()
+            .map(fs::create_dir_all)
+            .transpose()
+            .and_then(|_| fs::write(image, png))
+            .in_file(image)?;
+    }
+    Ok(verdict)
+}
+
+/// A file that was compared, and the same page drawn again.
+#[derive(Deserialize)]
+pub struct Redrawn {
+    stored: PathBuf,
+    /// What the comparison saw of `stored`.
+    digest: String,
+    again: Option<PathBuf>,
+}
+
+/// Whether each page came out again exactly as it was compared.
+pub fn reproduced(
+    files: &[Redrawn],
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<Vec<bool>> {
+    let settings = Settings { rendering: rendering.clone(), ..Settings::default() };
+    let is_same = |file: &Redrawn| {
+        let paths = [file.stored.as_path(), file.again.as_ref()?];
+        let bytes = both(&paths, |path| read(path))
+            .ok()
+            .filter(|bytes| digest(&bytes[0]) == file.digest)?;
+        Some(compare_files(paths, bytes, &settings, progress).ok()?.0.status == Status::Identical)
+    };
+    progress.map(files, |file| Ok(is_same(file).unwrap_or(false)))
+}

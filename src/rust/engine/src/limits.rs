@@ -1,0 +1,32 @@
+//! The largest input that the engine takes. `docs/formats.md` states these.
+
+use crate::{Error, Result};
+
+/// A ceiling on one quantity.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: u64,
+    what: &'static str,
+}
+
+pub const PIXELS: Limit = Limit { most: 500_000_000, what: "pixels a page" };
+pub const SIDE: Limit = Limit { most: 1_000_000, what: "pixels a side" };
+pub const VECTOR_SIDE: Limit = Limit { most: 32_000, what: "pixels a side" };
+pub const ANIMATION_PIXELS: Limit = Limit { most: 500_000_000, what: "pixels in all frames" };
+pub const PAGES: Limit = Limit { most: 10_000, what: "pages" };
+pub const FILE_BYTES: Limit = Limit { most: 4_000_000_000, what: "bytes" };
+pub const UNPACKED_BYTES: Limit = Limit { most: 1_000_000_000, what: "bytes once unpacked" };
+pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
+pub const FORM_USES: Limit = Limit { most: 2_000_000, what: "uses of forms a page" };
+pub const GHOSTSCRIPT_SECONDS: Limit = Limit { most: 60, what: "seconds in Ghostscript" };
+pub const GHOSTSCRIPT_BYTES: Limit = Limit { most: 4_000_000_000, what: "bytes of rendered pages" };
+
+impl Limit {
+    pub fn check(self, amount: usize) -> Result<()> {
+        if amount as u64 > self.most { Err(self.error()) } else { Ok(()) }
+    }
+
+    pub fn error(self) -> Error {
+        Error::OverLimit { limit: self.most, what: self.what }
+    }
+}

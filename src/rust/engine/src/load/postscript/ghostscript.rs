@@ -1,0 +1,161 @@
+//! Runs Ghostscript, within limits of time and space, and reads back its pages.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::load::Rendering;
+use crate::pixels::{Layout, Page, Size};
+use crate::{Error, Progress, Result, limits};
+
+const PAGES: &str = "pages.ppm";
+const LOG: &str = "log";
+
+pub struct Paper {
+    pub size: Size,
+    /// The bottom left corner, in points.
+    pub origin: (f32, f32),
+    pub landscape: bool,
+    /// Whether the file gave the size, so that its program need not.
+    pub is_stated: bool,
+}
+
+/// The pages of a file, which wait on disk until they are compared.
+pub struct Rendered {
+    scratch: TempDir,
+    /// The size of each page, and where its pixels start.
+    pages: Vec<(Size, u64)>,
+    landscape: bool,
+    pub missing_fonts: Vec<String>,
+}
+
+impl Rendered {
+    pub fn new(
+        program: &[u8],
+        paper: Paper,
+        rendering: &Rendering,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("gdiff-gs").tempdir()?;
+        let mut child = start(scratch.path(), program, &paper, rendering)?;
+        let succeeded = watch(&mut child, scratch.path(), progress).inspect_err(|_| {
+            let _ = child.kill().and_then(|()| child.wait());
+        })?;
+        let log = String::from_utf8_lossy(&fs::read(scratch.path().join(LOG))?).into_owned();
+        if !succeeded {
+            let line = log.lines().find(|line| line.contains("Error")).or(log.lines().last());
+            return Err(Error::Ghostscript(line.unwrap_or("no message").trim().to_owned()));
+        }
+        let missing = log
+            .lines()
+            .filter_map(|line| line.strip_prefix("Substituting font ")?.split_once(" for "));
+        let missing_fonts =
+            missing.map(|(_, font)| format!("font {}", font.trim_end_matches('.'))).collect();
+        let pages = index(&scratch.path().join(PAGES))?;
+        Ok(Self { scratch, pages, landscape: paper.landscape, missing_fonts })
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    pub fn page(&self, page: usize) -> Result<Page<'static>> {
+        let (size, start) = self.pages[page];
+        let mut file = File::open(self.scratch.path().join(PAGES))?;
+        file.seek(SeekFrom::Start(start))?;
+        let mut data = vec![0; size.area() * 3];
+        file.read_exact(&mut data)?;
+        if !self.landscape {
+            return Ok(Page::whole(size, Layout::Rgb8, data));
+        }
+        let sideways = image::RgbImage::from_raw(size.width as u32, size.height as u32, data)
+            .ok_or(Error::Truncated)?;
+        let upright = image::imageops::rotate90(&sideways).into_raw();
+        Ok(Page::whole(Size { width: size.height, height: size.width }, Layout::Rgb8, upright))
+    }
+}
+
+fn start(scratch: &Path, program: &[u8], paper: &Paper, rendering: &Rendering) -> Result<Child> {
+    // Even with SAFER a program may write in the temporary directory, so it gets its own.
+    let sandbox = scratch.join("tmp");
+    fs::create_dir(&sandbox)?;
+    fs::write(scratch.join("in.ps"), program)?;
+    let log = File::create(scratch.join(LOG))?;
+    let (left, bottom) = paper.origin;
+    let mut command = Command::new(&rendering.ghostscript);
+    command
+        .current_dir(scratch)
+        .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &sandbox)))
+        .env_remove("GS_OPTIONS")
+        .args([
+            "-dSAFER",
+            "-dBATCH",
+            "-dNOPAUSE",
+            "-K2000000",
+            "-sDEVICE=ppmraw",
+            "-dTextAlphaBits=4",
+            "-dGraphicsAlphaBits=4",
+        ])
+        // Cached or fitted glyphs snap to the pixel grid, which hides small moves.
+        .args(["-dAlignToPixels=0", "-dGridFitTT=0", "-dNOCACHE"])
+        .args([format!("-r{}", rendering.dpi), format!("-sOutputFile={PAGES}")]);
+    if paper.is_stated {
+        command.arg(format!("-g{}x{}", paper.size.width, paper.size.height));
+    } else {
+        command.args(["-dDEVICEWIDTHPOINTS=612", "-dDEVICEHEIGHTPOINTS=842"]);
+    }
+    if paper.origin != (0.0, 0.0) {
+        command.args([
+            "-c",
+            &format!("<< /Install {{ {} {} translate }} >> setpagedevice", -left, -bottom),
+        ]);
+    }
+    command.args(["-f", "in.ps"]).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+    command.spawn().map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Error::NoGhostscript,
+        _ => Error::Ghostscript(error.to_string()),
+    })
+}
+
+/// Waits for the process, and tells whether it succeeded.
+fn watch(child: &mut Child, scratch: &Path, progress: &Progress) -> Result<bool> {
+    let started = Instant::now();
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status.success());
+        }
+        progress.check()?;
+        limits::GHOSTSCRIPT_SECONDS.check(started.elapsed().as_secs() as usize)?;
+        let written =
+            [PAGES, LOG].map(|name| fs::metadata(scratch.join(name)).map_or(0, |file| file.len()));
+        limits::GHOSTSCRIPT_BYTES.check(written.iter().sum::<u64>() as usize)?;
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Finds the pages in a run of PPM images.
+fn index(path: &Path) -> Result<Vec<(Size, u64)>> {
+    let Ok(file) = File::open(path) else {
+        return Ok(Vec::new());
+    };
+    let mut file = BufReader::new(file);
+    let mut pages = Vec::new();
+    while !file.fill_buf()?.is_empty() {
+        let lines = file.by_ref().take(1024).lines().map_while(std::io::Result::ok);
+        let header: Vec<_> = lines.filter(|line| !line.starts_with('#')).take(3).collect();
+        let dimensions = header.get(1).and_then(|line| line.split_once(' '));
+        let dimensions =
+            dimensions.and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+        let (width, height) =
+            dimensions.ok_or_else(|| Error::Ghostscript("its output is unreadable".into()))?;
+        let size = Size::checked(width, height)?;
+        pages.push((size, file.stream_position()?));
+        limits::PAGES.check(pages.len())?;
+        file.seek_relative(size.area() as i64 * 3)?;
+    }
+    Ok(pages)
+}

@@ -1,0 +1,121 @@
+//! An SVG file as XML: its pages, and the content that resvg would pass over in silence.
+
+use roxmltree::{Document, Node, ParsingOptions};
+
+use crate::{Error, Result, limits};
+
+/// Elements that a browser shows or runs, and resvg ignores.
+const IGNORED: [&str; 9] = [
+    "foreignObject",
+    "script",
+    "animate",
+    "animateMotion",
+    "animateTransform",
+    "set",
+    "font",
+    "flowRoot",
+    "meshgradient",
+];
+/// Styles that a browser applies, and resvg ignores.
+const IGNORED_STYLES: [&str; 8] = [
+    "@",
+    "var(",
+    "text-transform",
+    "text-shadow",
+    "vector-effect",
+    "comp-op",
+    "animation",
+    "background",
+];
+
+pub fn parse(text: &str) -> Result<Document<'_>> {
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let xml = Document::parse_with_options(text, options).map_err(|error| match error {
+        roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => {
+            Error::Truncated
+        }
+        other => Error::damaged(other),
+    })?;
+    if xml.root_element().tag_name().name() != "svg" {
+        return Err(Error::UnknownFormat);
+    }
+    let mut open = Vec::new();
+    for element in xml.descendants().filter(Node::is_element) {
+        while open.last().is_some_and(|last| Some(*last) != element.parent()) {
+            open.pop();
+        }
+        open.push(element);
+        limits::NESTING.check(open.len())?;
+        if let Some(link) = linked_file(element) {
+            return Err(Error::Unsupported(format!(
+                "an SVG that links to {link:?}; embed that file"
+            )));
+        }
+    }
+    Ok(xml)
+}
+
+/// Following a link would read outside the file, and ignoring it could hide a change.
+fn linked_file<'a>(element: Node<'a, '_>) -> Option<&'a str> {
+    if !matches!(element.tag_name().name(), "image" | "feImage" | "use") {
+        return None;
+    }
+    let links = element.attributes().filter(|attribute| attribute.name() == "href");
+    links
+        .map(|link| link.value().trim())
+        .find(|link| !link.starts_with('#') && !link.starts_with("data:"))
+}
+
+/// One document for each `<page>` of a `<pageSet>`, which is how cairo writes several pages.
+pub fn split_pages<'a>(xml: &'a Document) -> Result<Option<impl Iterator<Item = String> + 'a>> {
+    let Some(set) = xml.root_element().children().find(|child| child.has_tag_name("pageSet"))
+    else {
+        return Ok(None);
+    };
+    let pages = move || set.children().filter(|child| child.has_tag_name("page"));
+    limits::PAGES.check(pages().count())?;
+    let text = xml.input_text();
+    let (before, after) = (&text[..set.range().start], &text[set.range().end..]);
+    Ok(Some(pages().map(move |page| {
+        let content: String = page.children().map(|child| &text[child.range()]).collect();
+        [before, &content, after].concat()
+    })))
+}
+
+/// The document with nothing in its root element.
+pub fn without_content(xml: &Document) -> String {
+    let (text, root) = (xml.input_text(), xml.root_element());
+    match (root.first_child(), root.last_child()) {
+        (Some(first), Some(last)) => {
+            [&text[..first.range().start], &text[last.range().end..]].concat()
+        }
+        _ => text.to_owned(),
+    }
+}
+
+pub fn unrendered(xml: &Document) -> Vec<String> {
+    let is_ignored = |css: &&str| IGNORED_STYLES.iter().any(|style| css.contains(style));
+    // Looking once at the whole text spares most files a look at every attribute.
+    let has_ignored_style = is_ignored(&xml.input_text());
+    let mut found = Vec::new();
+    for element in xml.descendants().filter(Node::is_element) {
+        let name = element.tag_name().name();
+        if IGNORED.contains(&name) {
+            found.push(
+                xml.input_text()[element.range()].split_whitespace().collect::<Vec<_>>().join(" "),
+            );
+        } else if has_ignored_style {
+            let sheets =
+                element.children().filter(|_| name == "style").filter_map(|child| child.text());
+            let inline = element.attribute("style").into_iter().flat_map(|style| style.split(';'));
+            found.extend(sheets.chain(inline).filter(is_ignored).map(|css| css.trim().to_owned()));
+            let attributes =
+                element.attributes().filter(|attribute| IGNORED_STYLES.contains(&attribute.name()));
+            found.extend(
+                attributes.map(|attribute| format!("{}={}", attribute.name(), attribute.value())),
+            );
+        }
+    }
+    found
+}

@@ -1,0 +1,184 @@
+//! TIFF, with every page.
+
+use std::io::Cursor;
+
+use ::tiff::ColorType;
+use ::tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
+use ::tiff::tags::Tag;
+
+use super::Document;
+use crate::pixels::{Layout, Page, Size};
+use crate::{Error, Result, limits};
+
+const BLACK_IS_ZERO: u16 = 1;
+const PALETTE: u16 = 3;
+const PREMULTIPLIED: u16 = 1;
+
+type Reader<'a> = Decoder<Cursor<&'a [u8]>>;
+
+impl From<::tiff::TiffError> for Error {
+    fn from(error: ::tiff::TiffError) -> Self {
+        match error {
+            ::tiff::TiffError::UnsupportedError(what) => {
+                Self::Unsupported(format!("this TIFF ({what})"))
+            }
+            other => Self::damaged(other),
+        }
+    }
+}
+
+pub struct Tiff {
+    bytes: Vec<u8>,
+    /// For each page, whether its samples index a palette.
+    indexed: Vec<bool>,
+}
+
+impl Tiff {
+    pub fn open(mut bytes: Vec<u8>) -> Result<Self> {
+        let mut reader = Decoder::new(Cursor::new(bytes.as_slice()))?;
+        let mut indexed = Vec::new();
+        let mut palette_directories = Vec::new();
+        loop {
+            let (width, height) = reader.dimensions()?;
+            Size::checked(width as usize, height as usize)?;
+            check_extent(&mut reader, bytes.len())?;
+            let has_palette =
+                reader.find_tag_unsigned(Tag::PhotometricInterpretation)? == Some(PALETTE);
+            indexed.push(has_palette);
+            palette_directories.extend(reader.ifd_pointer().filter(|_| has_palette));
+            limits::PAGES.check(indexed.len())?;
+            if !reader.more_images() {
+                break;
+            }
+            reader.next_image()?;
+        }
+        for directory in palette_directories {
+            relabel_as_grey(&mut bytes, directory.0 as usize);
+        }
+        Ok(Self { bytes, indexed })
+    }
+}
+
+fn check_extent(reader: &mut Reader, file_length: usize) -> Result<()> {
+    let (starts, lengths) = match reader.get_chunk_type() {
+        ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
+        ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
+    };
+    let mut extents =
+        reader.get_tag_u64_vec(starts)?.into_iter().zip(reader.get_tag_u64_vec(lengths)?);
+    let overruns = extents.any(|(start, length)| start.saturating_add(length) > file_length as u64);
+    if overruns { Err(Error::Truncated) } else { Ok(()) }
+}
+
+/// The `tiff` crate refuses palette images, but hands over their indices if they pass for grey.
+fn relabel_as_grey(bytes: &mut [u8], directory: usize) -> Option<()> {
+    let short = if bytes.starts_with(b"II") { u16::to_le_bytes } else { u16::to_be_bytes };
+    let entries = bytes.get_mut(directory + 2..)?.as_chunks_mut::<12>().0;
+    let tag = short(Tag::PhotometricInterpretation.to_u16());
+    let entry = entries
+        .iter_mut()
+        .take(32)
+        .find(|entry| entry[..2] == tag && entry[8..10] == short(PALETTE))?;
+    entry[8..10].copy_from_slice(&short(BLACK_IS_ZERO));
+    Some(())
+}
+
+impl Document for Tiff {
+    fn page_count(&self) -> Result<usize> {
+        Ok(self.indexed.len())
+    }
+
+    fn pixels(&self, page: usize) -> Result<Page<'_>> {
+        let mut reader =
+            Decoder::new(Cursor::new(self.bytes.as_slice()))?.with_limits(Limits::unlimited());
+        reader.seek_to_image(page)?;
+        let (width, height) = reader.dimensions()?;
+        let size = Size::checked(width as usize, height as usize)?;
+        let colour_type = reader.colortype()?;
+        let extra = reader.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+        let premultiplied = extra.first() == Some(&PREMULTIPLIED);
+        let palette =
+            self.indexed[page].then(|| reader.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
+
+        let mut data = DecodingResult::U8(Vec::new());
+        let planes = reader.read_image_to_buffer(&mut data)?.planes;
+        match (colour_type, data) {
+            (ColorType::RGB(8), DecodingResult::U8(data)) if planes == 1 => {
+                Ok(Page::whole(size, Layout::Rgb8, data))
+            }
+            (ColorType::RGBA(8), DecodingResult::U8(data)) if planes == 1 && premultiplied => {
+                Ok(Page::premultiplied(size, data))
+            }
+            (ColorType::RGBA(8), DecodingResult::U8(data)) if planes == 1 => {
+                Ok(Page::whole(size, Layout::Rgba8, data))
+            }
+            (_, data) => {
+                let samples = Samples { data, size, planes, colour_type, palette, premultiplied };
+                let unsupported = || Error::Unsupported(format!("TIFF of type {colour_type:?}"));
+                Ok(Page::whole(size, Layout::Rgba16, samples.to_rgba16().ok_or_else(unsupported)?))
+            }
+        }
+    }
+}
+
+/// The rarer layouts, read a sample at a time.
+struct Samples {
+    data: DecodingResult,
+    size: Size,
+    planes: usize,
+    colour_type: ColorType,
+    palette: Option<Vec<u16>>,
+    premultiplied: bool,
+}
+
+impl Samples {
+    fn to_rgba16(&self) -> Option<Vec<u8>> {
+        let mut out = Vec::with_capacity(self.size.area() * 8);
+        for y in 0..self.size.height {
+            for x in 0..self.size.width {
+                out.extend(self.colour(x, y)?.map(u16::to_ne_bytes).as_flattened());
+            }
+        }
+        Some(out)
+    }
+
+    fn colour(&self, x: usize, y: usize) -> Option<[u16; 4]> {
+        const FULL: u16 = u16::MAX;
+        if let Some(palette) = &self.palette {
+            let index = usize::from(self.sample(x, y, 0)?);
+            let channel = |n: usize| palette.get(n * palette.len() / 3 + index).copied();
+            return Some([channel(0)?, channel(1)?, channel(2)?, FULL]);
+        }
+        let scale = FULL / (FULL >> 16u8.checked_sub(self.colour_type.bit_depth())?.min(15));
+        let level = |channel| Some(self.sample(x, y, channel)? * scale);
+        let [red, green, blue, alpha] = match self.colour_type {
+            ColorType::Gray(_) => [level(0)?, level(0)?, level(0)?, FULL],
+            ColorType::GrayA(_) | ColorType::Multiband { num_samples: 2, .. } => {
+                [level(0)?, level(0)?, level(0)?, level(1)?]
+            }
+            ColorType::RGB(_) => [level(0)?, level(1)?, level(2)?, FULL],
+            ColorType::RGBA(_) => [level(0)?, level(1)?, level(2)?, level(3)?],
+            _ => return None,
+        };
+        let divisor = u32::from(if self.premultiplied { alpha.max(1) } else { FULL });
+        let straight = |value: u16| (u32::from(value) * 65535 / divisor).min(65535) as u16;
+        Some([straight(red), straight(green), straight(blue), alpha])
+    }
+
+    fn sample(&self, x: usize, y: usize, channel: usize) -> Option<u16> {
+        let Size { width, height } = self.size;
+        let channels = usize::from(self.colour_type.num_samples());
+        let (row, row_length, column) = match self.planes {
+            1 => (y, width * channels, x * channels + channel),
+            _ => (channel * height + y, width, x),
+        };
+        match (&self.data, usize::from(self.colour_type.bit_depth())) {
+            (DecodingResult::U16(data), 16) => data.get(row * row_length + column).copied(),
+            (DecodingResult::U8(data), bits @ (1 | 2 | 4 | 8)) => {
+                let byte = data.get(row * (row_length * bits).div_ceil(8) + column * bits / 8)?;
+                Some(u16::from((byte << (column * bits % 8)) >> (8 - bits)))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Lists the pictures in the control and test directories, and pairs them by name.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::load::has_picture_suffix;
+use crate::store::{Entry, Failure, Manifest};
+use crate::{Error, Result};
+
+/// A directory, by the path to open and by the name that the user gave it.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Directory {
+    /// Where it is.
+    pub path: PathBuf,
+    /// What results call it.
+    pub shown: String,
+}
+
+impl Directory {
+    pub(crate) fn show(&self, name: &str) -> String {
+        format!("{}/{name}", self.shown.trim_end_matches('/'))
+    }
+}
+
+/// A picture on one side.
+pub struct Listed {
+    pub path: PathBuf,
+    pub shown: String,
+    /// The position of its directory among that side's.
+    pub directory: usize,
+    pub entry: Entry,
+}
+
+/// The files of one name: control, then test.
+pub struct Pair {
+    pub name: String,
+    pub sides: [Option<Listed>; 2],
+}
+
+pub struct Pairing {
+    /// In name and page order.
+    pub pairs: Vec<Pair>,
+    /// The jobs that failed on each side.
+    pub failures: [Vec<Failure>; 2],
+}
+
+pub fn pair(sides: [&[Directory]; 2]) -> Result<Pairing> {
+    let mut listings = Vec::new();
+    for (side, directories) in sides.into_iter().enumerate() {
+        for (index, directory) in directories.iter().enumerate() {
+            let names = crate::store::file_names(&directory.path)?;
+            let manifest = Manifest::read(&directory.path, &names)?;
+            listings.push((side, index, directory, names, manifest));
+        }
+    }
+    // A page that gdiff drew counts whatever its suffix, and so does its counterpart.
+    let drawn: HashSet<&str> =
+        listings.iter().flat_map(|(.., manifest)| manifest.by_name().into_keys()).collect();
+
+    let mut pairs = BTreeMap::<_, Pair>::new();
+    let mut failures = [Vec::new(), Vec::new()];
+    for (side, index, directory, names, manifest) in &listings {
+        failures[*side].extend(manifest.failures.iter().cloned());
+        let (entries, failed) = (manifest.by_name(), manifest.failed_jobs());
+        for name in
+            names.iter().filter(|name| has_picture_suffix(name) || drawn.contains(name.as_str()))
+        {
+            let entry =
+                entries.get(name.as_str()).map_or_else(|| Entry::named(name), |&e| e.clone());
+            if entry.belongs_to(&failed) {
+                continue;
+            }
+            let new_pair = || Pair { name: name.clone(), sides: [None, None] };
+            let slot = &mut pairs.entry(sort_key(name)).or_insert_with(new_pair).sides[*side];
+            let shown = directory.show(name);
+            if let Some(earlier) = slot {
+                return Err(Error::DuplicateName(earlier.shown.clone().into(), shown.into()));
+            }
+            *slot =
+                Some(Listed { path: directory.path.join(name), shown, directory: *index, entry });
+        }
+    }
+    Ok(Pairing { pairs: pairs.into_values().collect(), failures })
+}
+
+/// A page's file name in its parts: `axis-012.cairo.pdf` is `("axis", 12, ".cairo.pdf")`.
+pub fn split_page_name(name: &str) -> Option<(&str, u64, &str)> {
+    name.rmatch_indices('-').find_map(|(dash, _)| {
+        let rest = &name[dash + 1..];
+        let (digits, suffix) = rest.split_at(rest.find('.')?);
+        let numbered = digits.len() >= 3 && digits.bytes().all(|b| b.is_ascii_digit());
+        Some((&name[..dash], digits.parse().ok().filter(|_| numbered)?, suffix))
+    })
+}
+
+/// Sorts page 1000 after page 999.
+pub fn sort_key(name: &str) -> (String, u64, String) {
+    let (stem, page, _) = split_page_name(name).unwrap_or((name, 0, ""));
+    (stem.to_owned(), page, name.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_sort_by_number() {
+        let mut names = ["f-1000.png", "g.png", "f-999.png", "f-002.pdf", "f-001.png"];
+        names.sort_by_key(|name| sort_key(name));
+        assert_eq!(names, ["f-001.png", "f-002.pdf", "f-999.png", "f-1000.png", "g.png"]);
+    }
+
+    #[test]
+    fn the_last_number_before_a_dot_is_the_page() {
+        assert_eq!(split_page_name("a-100.b-012.cairo.pdf"), Some(("a-100.b", 12, ".cairo.pdf")));
+        assert_eq!(split_page_name("photo-1.png"), None);
+    }
+}

@@ -1,0 +1,82 @@
+//! The engine's functions, by the names that R calls them.
+
+use std::path::PathBuf;
+
+use extendr_api::prelude::{Raw, list};
+use gdiff_engine::{Error, Progress, Rendering, Result, compare, explain, files, store};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::{Reply, comparison, convert};
+
+/// `arguments` is an array, in the order of the function's own.
+pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> {
+    match name {
+        "compare" => {
+            let (request,) = parse(arguments)?;
+            let rows = compare::compare(&request, progress)?;
+            Ok(Box::new(move || comparison::assemble(&rows)))
+        }
+        "explain" => {
+            let (request,) = parse(arguments)?;
+            reply(explain::explain(&request, progress)?)
+        }
+        "publish" => {
+            let (outputs,) = parse(arguments)?;
+            reply(store::publish(outputs, progress)?)
+        }
+        "accept" => {
+            let (acceptances,) = parse(arguments)?;
+            reply(store::accept(acceptances, progress)?)
+        }
+        "cores" => reply(std::thread::available_parallelism().map_or(1, usize::from)),
+        "checkUnused" => {
+            let (dir,): (PathBuf,) = parse(arguments)?;
+            reply(store::check_unused(&dir)?)
+        }
+        "manifest" => {
+            let (dir,): (PathBuf,) = parse(arguments)?;
+            reply(store::Manifest::of(&dir)?)
+        }
+        "finish" => {
+            let (drawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;
+            reply(files::finish(&drawn, &rendering, progress)?)
+        }
+        "shows" => {
+            let (baseline, pdf, dpi): (PathBuf, PathBuf, u16) = parse(arguments)?;
+            reply(files::shows(&baseline, &pdf, dpi)?)
+        }
+        "reproduced" => {
+            let (redrawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;
+            reply(files::reproduced(&redrawn, &rendering, progress)?)
+        }
+        "compareFiles" => {
+            let (control, test, image, settings): (PathBuf, PathBuf, PathBuf, _) =
+                parse(arguments)?;
+            let verdict = files::compare([&control, &test], &image, &settings, progress)?;
+            reply(json!({ "status": verdict.status.name(), "pixels": verdict.pixels }))
+        }
+        "samePdf" => {
+            let (a, b): (PathBuf, PathBuf) = parse(arguments)?;
+            reply(files::same_pdf([&a, &b], progress)?)
+        }
+        "rgba" => {
+            let (path, pages, rendering): (PathBuf, Vec<_>, Rendering) = parse(arguments)?;
+            let (width, height, data) = files::rgba(&path, &pages, &rendering, progress)?;
+            Ok(Box::new(move || {
+                list!(width = width, height = height, data = Raw::from_bytes(&data)).into()
+            }))
+        }
+        _ => Err(Error::Panic(format!("no function {name:?}"))),
+    }
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|error| Error::Panic(error.to_string()))
+}
+
+fn reply(value: impl Serialize) -> Result<Reply> {
+    let value = serde_json::to_value(value).map_err(|error| Error::Panic(error.to_string()))?;
+    Ok(Box::new(move || convert::to_r(&value)))
+}
