@@ -1,0 +1,81 @@
+# The commands that start a session's workers: `program`, `arguments`, and perhaps `env`,
+# `host` and `cleanUp()`.
+workerCommands <- function(session, count, stage) {
+  if (isLocalSession(session)) {
+    # A killed worker cannot remove its temporary directory, so it lives in ours.
+    env <- localEnvironment(session)
+    env["TMPDIR"] <- stage
+    rep(list(list(program = session$Rpath, arguments = bootstrap, env = env)), count)
+  } else if (inherits(session, "gdiffDockerSession")) {
+    replicate(count, dockerCommand(session), simplify = FALSE)
+  } else {
+    # sshd turns logins away when more than ten are starting.
+    hosts <- if (count == 1) session$hosts else rep(session$hosts, min(count, 4))
+    lapply(hosts, sshCommand, session = session)
+  }
+}
+
+# An Rscript holds the path of its R, so a copy of this one is this R too.
+isThisR <- function(session) {
+  if (!isLocalSession(session)) {
+    return(FALSE)
+  }
+  path <- if (file.exists(session$Rpath)) session$Rpath else Sys.which(session$Rpath)
+  identical(path, thisRscript()) ||
+    isTRUE(utils::file_test("-f", path) && tools::md5sum(path) == tools::md5sum(thisRscript()))
+}
+
+# This process's environment, less what ties it to this R or to a check in progress.
+localEnvironment <- function(session) {
+  env <- c(unclass(Sys.getenv()))
+  env <- env[!names(env) %in% c("R_TESTS", "R_DEFAULT_PACKAGES")]
+  if (isThisR(session)) {
+    return(env)
+  }
+  tied <- paste0(
+    "^(R_(HOME|ARCH|PLATFORM|LIBS.*|ENVIRON.*|PROFILE.*|(SHARE|INCLUDE|DOC)_DIR)|",
+    "(R_|DY)?LD_(FALLBACK_)?LIBRARY_PATH)$"
+  )
+  # A user's .Renviron could name this R's libraries again.
+  c(env[!grepl(tied, names(env))], R_ENVIRON_USER = nullfile())
+}
+
+sshCommand <- function(host, session) {
+  # Quotes would keep the remote shell from expanding a leading tilde.
+  rscript <- sub("^'~/", "~/'", shQuote(session$Rpath, "sh"))
+  arguments <- c(
+    # ssh takes the first value that it is given, so the user can override all but this.
+    "-T", "-o", "BatchMode=yes", session$sshArgs,
+    "-o", "ConnectTimeout=8", "-o", "ServerAliveInterval=5", "-o", "ServerAliveCountMax=4",
+    if (!is.null(session$user)) c("-l", session$user),
+    if (!is.null(session$port)) c("-p", as.integer(session$port)),
+    "--", host, paste(c(rscript, shQuote(bootstrap, "sh")), collapse = " ")
+  )
+  list(program = "ssh", arguments = arguments, host = host)
+}
+
+dockerCommand <- function(session) {
+  name <- basename(tempfile("gdiff-"))
+  arguments <- c(
+    "run", "--rm", "--interactive", "--pull=never", "--log-driver=none", paste0("--name=", name),
+    paste0("--network=", session$network),
+    if (length(session$volumes) > 0 && .Platform$OS.type == "unix") {
+      owner <- file.info(tempdir())
+      c(sprintf("--user=%d:%d", owner$uid, owner$gid), "--env=HOME=/tmp")
+    },
+    sprintf("--volume=%s", session$volumes), sprintf("--env=%s", session$env),
+    session$image, session$Rpath, bootstrap
+  )
+  cleanUp <- function(isStarting) {
+    # The daemon may still be creating a container whose client was killed.
+    if (isStarting) Sys.sleep(0.5)
+    docker <- function(...) processx::run("docker", c(...), error_on_status = FALSE, timeout = 20)
+    docker("rm", "--force", name)
+    # If --rm got there first, that returned without waiting.
+    for (attempt in 1:50) {
+      if (docker("container", "inspect", name)$status != 0) break
+      Sys.sleep(0.1)
+    }
+  }
+  list(program = "docker", arguments = arguments, cleanUp = cleanUp)
+}

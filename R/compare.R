@@ -1,0 +1,63 @@
+#' Compare directories of pictures
+#'
+#' Pairs files by name and compares every page of each pair. The files may come from any
+#' program: PNG, JPEG, BMP, TIFF, GIF, WebP, SVG, PDF, PostScript or EPS. Other files and
+#' subdirectories are left alone. PostScript needs Ghostscript where the files' bytes differ.
+#'
+#' A file that is empty, truncated, damaged or past a limit (500 million pixels a page, 10,000
+#' pages) makes its own pair *broken*, and the others are still compared.
+#'
+#' @param controlDir,testDir One or more directories.
+#' @param compareDir The directory for difference images, named `<file name>.png`.
+#' @param ... See [gdiffArguments].
+#' @return A [gdiffComparison].
+#' @examples
+#' \dontshow{home <- setwd(tempdir())}
+#' gdiffOutput(function() hist(precip), "Before", name = "rain")
+#' gdiffOutput(function() hist(precip, col = "steelblue"), "After", name = "rain")
+#' gdiffCompare("Before", "After", "Changes")
+#' \dontshow{setwd(home)}
+#' @export
+gdiffCompare <- function(controlDir = getOption("gdiff.controlDir", "Control"),
+                         testDir = getOption("gdiff.testDir", "Test"),
+                         compareDir = getOption("gdiff.compareDir", "Compare"), ...) {
+  settings <- readSettings(list(...), argumentNames$compare)
+  directories <- resolveDirectories(
+    control = checkStrings(controlDir), test = checkStrings(testDir), compare = checkString(compareDir)
+  )
+  for (role in sideNames) checkDirectoriesExist(directories[[role]], role)
+  compareDirectories(directories, settings)
+}
+
+compareDirectories <- function(directories, settings) {
+  request <- list(
+    control = directories$control, test = directories$test, compare = directories$compare[[1]],
+    clean = settings$clean$compare, settings = judgeSettings(settings)
+  )
+  x <- engine("compare", request, threads = settings$ncpu, activity = "Comparing")
+  for (role in sideNames) {
+    counts <- tabulate(x$rows[[paste0(role, "Dir")]], length(directories[[role]]))
+    x[[paste0(role, "Info")]] <- Map(directories[[role]], counts, f = function(directory, count) {
+      list(info = readSessionInfo(directory$path), count = count)
+    })
+  }
+  x$directories <- lapply(directories, field, "path")
+  x$settings <- settings[argumentNames$judge]
+  structure(x, class = "gdiffComparison")
+}
+
+#' Whether two PDF files are the same
+#'
+#' Compares the files' objects, byte for byte, apart from their dates and their producer.
+#'
+#' @param file1,file2 Paths of PDF files.
+#' @return `TRUE` or `FALSE`. A file that is not a whole PDF is an error.
+#' @examples
+#' f <- function() plot(1)
+#' first <- gdiffOutput(f, tempfile(), device = pdfDevice())
+#' second <- gdiffOutput(f, tempfile(), device = pdfDevice())
+#' samePDF(first, second)
+#' @export
+samePDF <- function(file1, file2) {
+  engine("samePdf", path.expand(checkString(file1)), path.expand(checkString(file2)))
+}

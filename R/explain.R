@@ -1,0 +1,131 @@
+#' Say why pictures differ
+#'
+#' Gives each pair that differs its causes, and a detail to act on. Pairs with the same cause
+#' and detail form a group. `vignette("explaining")` shows how to read the result.
+#'
+#' PDF, SVG and [portableDevice()] files are read as lists of what was drawn. If `x` was drawn
+#' by [gdiff()] or a relative on a device whose files hold no drawing or no text, the jobs that
+#' differ are drawn again on `pdf()`, in the same sessions, and that is read instead. Otherwise
+#' the cause is `"pixels"`, and the detail says what pixels can show.
+#'
+#' | Cause | Meaning |
+#' |---|---|
+#' | `text` | A label was reworded |
+#' | `elements` | Something was added, removed or restacked |
+#' | `size` | The page has another size |
+#' | `geometry` | Something moved or changed shape |
+#' | `colour` | A colour, gradient or image changed |
+#' | `style` | A line's width or dashes, or a font, changed |
+#' | `pixels` | There is no drawing to read |
+#' | `page order` | The page moved, because another was inserted or removed |
+#' | `rendering` | The drawing is the same, and only its rasterising differs |
+#'
+#' After a redraw, `"rendering"` is claimed only if both sides used the same device settings
+#' and the code still gives the stored pages.
+#'
+#' @param x A [gdiffComparison].
+#' @param redraw Whether the figures' code may be run again.
+#' @return A data frame of class `gdiffExplanation`, with the columns `name`, `cause` (several
+#'   are joined by `", "`), `detail` and `group`. Group 1 is the most serious. Its rows can be
+#'   passed to [gdiffAccept()].
+#' @examples
+#' \dontshow{home <- setwd(tempdir())}
+#' weights <- function(unit) function() plot(women, ylab = paste0("Weight (", unit, ")"))
+#' x <- gdiff(list(control = weights("kg"), test = weights("lb")), "weights")
+#' gdiffExplain(x)
+#' \dontshow{setwd(home)}
+#' @export
+gdiffExplain <- function(x, redraw = TRUE) {
+  checkComparison(x)
+  checkFlag(redraw)
+  rows <- which(x$rows$status %in% c("different", "control only", "test only"))
+  found <- explainFiles(x$rows$name[rows], rowPaths(x, "control")[rows], rowPaths(x, "test")[rows], x$settings)
+  if (redraw && !is.null(x$recipe) && !all(found$read)) found <- explainByRedrawing(found, x)
+  newExplanation(found, x)
+}
+
+# The engine's explanation of each name that has both files: `name`, `cause`, `detail`, and
+# whether the drawings were `read`.
+explainFiles <- function(names, control, test, settings) {
+  request <- list(
+    sheets = records(name = names, control = control, test = test),
+    rendering = rendering(settings$dpi), tolerance = settings$metric$tolerance
+  )
+  found <- engine("explain", request, threads = defaultCores(), activity = "Explaining")
+  list2DF(list(name = field(found, "name"), cause = field(found, "cause"), detail = field(found, "detail"), read = field(found, "read", NA)))
+}
+
+causes <- c("text", "elements", "size", "geometry", "colour", "style", "pixels", "page order", "rendering")
+
+newExplanation <- function(found, x) {
+  severity <- match(sub(",.*", "", found$cause), causes)
+  sameDetail <- match(found$detail, found$detail)
+  inOrder <- order(severity, -tabulate(sameDetail)[sameDetail], sameDetail)
+  found$group <- match(sameDetail, unique(sameDetail[inOrder]))
+  rows <- match(found$name, x$rows$name)
+  structure(
+    found[c("name", "cause", "detail", "group")],
+    class = c("gdiffExplanation", "data.frame"),
+    sessions = sessionDifferences(x),
+    # A help topic's pages are filed under each of its functions.
+    pictures = stats::setNames(paste(x$rows$controlDigest, x$rows$testDigest)[rows], found$name),
+    unexplained = sum(x$rows$status %in% c("broken", "control only", "test only", "failed"))
+  )
+}
+
+#' @rdname gdiffExplain
+#' @param groups The most groups to show for each main cause. The default fits a screen.
+#' @param ... Not used.
+#' @export
+print.gdiffExplanation <- function(x, groups = NULL, ...) {
+  if (!all(c("name", "cause", "detail", "group") %in% names(x))) {
+    return(NextMethod())
+  }
+  if (!is.null(groups)) checkNumber(groups, 1)
+  writeLines(c(formatSessions(attr(x, "sessions")), formatGroups(x, groups)))
+  if (isTRUE(attr(x, "unexplained") > 0)) {
+    cat("\nThe comparison also has", counted(attr(x, "unexplained"), "row"), "mismatched, broken or failed.\n")
+  }
+  invisible(x)
+}
+
+formatSessions <- function(sessions) {
+  if (NROW(sessions) > 0) {
+    changes <- paste(sessions$what, sessions$control, "->", sessions$test)
+    c(strwrap(paste("Sessions differ:", listed(changes, 8)), getOption("width"), exdent = 2), "")
+  }
+}
+
+formatGroups <- function(x, most) {
+  if (nrow(x) == 0) {
+    return("No pairs differ")
+  }
+  pictures <- attr(x, "pictures")[x$name] %||% x$name
+  copies <- sum(duplicated(pictures))
+  x <- as.data.frame(x)[!duplicated(pictures), ]
+  byCause <- split(x, factor(sub(",.*", "", x$cause), causes), drop = TRUE)
+  isWhole <- !is.null(most) || length(unique(x$group)) == 1
+  # Two lines a group, in about forty lines.
+  counts <- vapply(byCause, function(rows) length(unique(rows$group)), 0)
+  most <- most %||% max(1, Filter(function(most) sum(pmin(counts, most)) <= 12, 1:12))
+  fit <- function(lines) {
+    width <- getOption("width")
+    ifelse(isWhole | nchar(lines) <= width, lines, paste0(substr(lines, 1, width - 3), "..."))
+  }
+  sections <- Map(byCause, names(byCause), f = function(rows, cause) {
+    groups <- split(seq_len(nrow(rows)), rows$group)
+    shown <- lapply(utils::head(groups, min(most, length(groups))), function(i) {
+      fit(c(sprintf("  [%d] %s", rows$group[i[1]], rows$detail[i[1]]), paste0("      ", listed(rows$name[i]))))
+    })
+    hidden <- length(groups) - length(shown)
+    c(
+      sprintf("%s: %s%s", cause, counted(nrow(rows), "picture"), if (hidden > 0) sprintf(" in %d groups, %d not shown", length(groups), hidden) else ""),
+      unlist(shown)
+    )
+  })
+  total <- paste0(
+    counted(nrow(x), "picture"), if (nrow(x) == 1) " differs" else " differ", ", in ", counted(sum(counts), "group"),
+    if (copies > 0) sprintf(" (not counting %s)", counted(copies, "duplicate"))
+  )
+  c(total, unlist(sections, use.names = FALSE))
+}

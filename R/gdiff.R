@@ -1,0 +1,120 @@
+#' Draw a figure in two settings and compare the pictures
+#'
+#' `gdiff()` draws control output and test output, and compares them. `gdiffOutput()` only
+#' draws, into one directory.
+#'
+#' Output is put in place only once it is complete, so a failure leaves the earlier output
+#' whole. gdiff replaces only files that it wrote itself. Your graphics devices, random
+#' numbers, options, environment variables and working directory are left as they were.
+#'
+#' @param x A *figure*: a function of no arguments, or a plot object (ggplot, lattice, grob or
+#'   recorded plot). A function that visibly returns a plot object has it drawn. `gdiff()` also
+#'   takes `list(control = , test = )`, where `NULL` leaves that side's directory as it is.
+#' @param name What the files' names start with. The default is the name of `x`, or `"figure"`.
+#'   It is made safe for any file system.
+#' @param dir The directory to draw in. It is created if need be.
+#' @param ... See [gdiffArguments].
+#' @return `gdiff()` returns a [gdiffComparison], or `NULL` if `compare = FALSE`.
+#'   `gdiffOutput()` returns the paths of the files.
+#' @examples
+#' \dontshow{home <- setwd(tempdir())}
+#' f <- function() plot(1)
+#' g <- function() plot(1, main = "One")
+#' gdiff(f)
+#' gdiff(list(control = f, test = g), name = "point")
+#'
+#' # Now against a baseline that was drawn earlier
+#' gdiffOutput(f, "Baseline")
+#' gdiff(list(control = NULL, test = f), name = "f", controlDir = "Baseline")
+#' \dontshow{setwd(home)}
+#' @export
+gdiff <- function(x, name, ...) {
+  if (missing(name)) name <- figureName(substitute(x))
+  checkString(name)
+  settings <- readSettings(list(...), argumentNames$all)
+  figures <- perSide(x, "x")
+  if (is.null(x)) checkFigure(x)
+  drawAndCompare(lapply(figures, function(x) if (!is.null(x)) figureSource(x, name)), settings)
+}
+
+#' @rdname gdiff
+#' @export
+gdiffOutput <- function(x, dir, name, ...) {
+  if (missing(name)) name <- figureName(substitute(x))
+  drawOnly(figureSource(x, checkString(name)), dir, readSettings(list(...), argumentNames$output))
+}
+
+# A *source* is where a side's jobs come from: named figures, or a package.
+figureSource <- function(x, name) list(figures = stats::setNames(list(checkFigure(x)), name))
+
+checkFigure <- function(x, name = "x") {
+  if (!is.function(x) && (!is.object(x) || is.data.frame(x) || is.atomic(x))) {
+    badArgument(
+      name, "a function of no arguments or a plot object", x,
+      hint = "For code that draws, wrap it in a function: function() plot(1)."
+    )
+  }
+  x
+}
+
+# A *side* is a source, and where and how it is drawn.
+newSide <- function(role, source, directory, settings) {
+  list(
+    source = source, directory = directory, clean = settings$clean[[role]],
+    devices = settings$device[[role]], session = settings$session[[role]]
+  )
+}
+
+drawAndCompare <- function(sources, settings) {
+  directories <- resolveDirectories(
+    control = settings$controlDir, test = settings$testDir, compare = settings$compareDir
+  )
+  isDrawn <- !vapply(sources, is.null, NA)
+  if (settings$compare) {
+    for (role in sideNames[!isDrawn]) checkDirectoriesExist(directories[[role]], role)
+    if (!settings$clean$compare) engine("checkUnused", directories$compare[[1]]$path)
+  }
+  sides <- sapply(sideNames[isDrawn], simplify = FALSE, function(role) {
+    newSide(role, sources[[role]], directories[[role]][[1]], settings)
+  })
+  drawn <- writeSides(sides, settings)
+  if (!settings$compare) {
+    return(invisible())
+  }
+  withRecipe(compareDirectories(directories, settings), sides, drawn, settings)
+}
+
+drawOnly <- function(source, dir, settings) {
+  checkString(if (!missing(dir)) dir, "dir")
+  for (name in c("device", "session")) {
+    if (!identical(settings[[name]]$control, settings[[name]]$test)) {
+      abort("argument", "`", name, "` cannot name two sides, because only one is drawn here.")
+    }
+  }
+  side <- newSide("control", source, resolveDirectories(output = dir)$output[[1]], settings)
+  drawn <- writeSides(list(output = side), settings)$output
+  if (length(drawn$failures) > 0) {
+    failures <- paste0(field(drawn$failures, "job"), ": ", field(drawn$failures, "message"))
+    warn("failed_jobs", counted(length(failures), "job"), " failed. ", listed(failures))
+  }
+  names <- field(drawn$pages, "name")
+  file.path(sub("/+$", "", dir), names[pageOrder(names)])
+}
+
+# Draws the sides, and only then puts their files in place.
+writeSides <- function(sides, settings) {
+  for (side in sides) if (!side$clean) engine("checkUnused", side$directory$path)
+  stage <- scratchDirectory()
+  on.exit(removeDirectory(stage))
+  drawn <- lapply(drawSides(sides, settings, stage), finishPages, settings)
+  outputs <- lapply(names(sides), function(role) {
+    session <- file.path(stage, paste0(role, ".rds"))
+    writeWhole(serialize(drawn[[role]]$info, NULL, version = 2), session)
+    c(
+      list(dir = sides[[role]]$directory$path, clean = sides[[role]]$clean, session = session),
+      drawn[[role]][c("pages", "failures")]
+    )
+  })
+  engine("publish", outputs, threads = settings$ncpu, activity = "Saving")
+  drawn
+}

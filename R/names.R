@@ -1,0 +1,38 @@
+# The name of a figure that was passed as `expression`.
+figureName <- function(expression) {
+  if (is.call(expression) && deparse1(expression[[1]]) %in% c("::", ":::", "$")) {
+    expression <- expression[[3]]
+  }
+  if (is.name(expression)) as.character(expression) else "figure"
+}
+
+# The start of each name's file names: valid on every system, and distinct from the
+# others even where case is ignored.
+fileStems <- function(names) {
+  distinct <- unique(enc2utf8(names))
+  spelt <- gsub("%", "percent", distinct, fixed = TRUE)
+  stems <- gsub('[<>:"/\\\\|?*[:cntrl:]]|^[. ]', "_", spelt)
+  stems <- sub("^(con|prn|aux|nul|com[0-9]|lpt[0-9])[.]", "\\1_", stems, ignore.case = TRUE)
+  isLong <- nchar(stems, "bytes") > 120
+  stems[isLong] <- substr(stems[isLong], 1, 30)
+  # Of names that collide, one in lower case stays as it is.
+  folded <- tolower(stems)
+  collides <- folded %in% folded[duplicated(folded)] & distinct != folded
+  needsHash <- stems != spelt | collides
+  stems[needsHash] <- paste0(stems[needsHash], "-", vapply(distinct[needsHash], shortHash, ""))
+  stems[match(enc2utf8(names), distinct)]
+}
+
+shortHash <- function(text) {
+  step <- function(hash, byte) (hash * 65599 + byte) %% 2147483647
+  sprintf("%08x", as.integer(Reduce(step, as.integer(charToRaw(enc2utf8(text))), 5381)))
+}
+
+pageName <- function(stem, page, suffix) sprintf("%s-%03d%s", stem, page, suffix)
+
+# By name, then by page, in any locale.
+pageOrder <- function(names) {
+  pattern <- "^(.*)-([0-9]{3,})([.].*)$"
+  page <- suppressWarnings(as.numeric(sub(pattern, "\\2", names)))
+  order(sub(pattern, "\\1", names), page, names, method = "radix")
+}

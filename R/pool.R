@@ -1,0 +1,146 @@
+# A *pool* is the workers of one side:
+#   size           how many there are in other processes
+#   drawRequest()  a job as a request to them
+#   answer()       the replies to some requests, or
+#   links          processes that take requests one at a time
+#   close()        stops them
+newPool <- function(side, settings, ncpu) {
+  session <- side$session
+  figures <- side$source$figures
+  setup <- list(seed = settings$seed, timeout = settings$timeout)
+  if (inherits(session, "gdiffCurrentSession") && is.null(session$libPaths) && !is.null(figures)) {
+    return(poolHere(side, c(setup, list(devices = side$devices))))
+  }
+  links <- list()
+  on.exit(for (link in links) link$close())
+  if (!inherits(session, "gdiffClusterSession")) {
+    isSingle <- !is.null(figures) || !is.null(side$source$query$topic)
+    # They start up while the luggage is packed.
+    for (command in workerCommands(session, if (isSingle) 1 else ncpu, side$stage)) {
+      links[[length(links) + 1]] <- newLink(command, session)
+    }
+  }
+  luggage <- pack(side$devices, figures)
+  setup <- c(setup, workerLibraries(session, luggage, side$source$query), list(
+    packed = luggage$devices,
+    # A figure has a local process to itself, which the caller can time and kill.
+    isolates = is.null(figures) || !isLocalSession(session)
+  ))
+  pool <- if (length(links) > 0) poolOfLinks(links, setup) else poolOfNodes(session, setup)
+  pool$drawRequest <- function(job) {
+    if (!is.null(job$figure)) job$packed <- luggage$figures[[job$name]]
+    job$figure <- NULL
+    if (isLocalSession(session)) request("draw", job) else c(request("draw", job[names(job) != "dir"]), saveTo = job$dir)
+  }
+  on.exit()
+  pool
+}
+
+poolHere <- function(side, setup) {
+  answer <- function(request) {
+    if (request$handler == "describe") {
+      return(list(value = describeThisSession()))
+    }
+    job <- request$argument
+    # A calling handler keeps the failing frames for traceback() and the debugger.
+    list(value = withCallingHandlers(worker$drawJob(job, setup), error = function(error) {
+      figureFailed(job$name, side$role, conditionMessage(error), error)
+    }))
+  }
+  list(
+    size = 0,
+    drawRequest = function(job) request("draw", job),
+    answer = function(requests, tick) lapply(requests, answer),
+    close = function() NULL
+  )
+}
+
+poolOfLinks <- function(links, setup) {
+  for (link in links) link$begin(setup)
+  list(size = length(links), links = links, close = function() for (link in links) link$close())
+}
+
+poolOfNodes <- function(session, setup) {
+  cluster <- session$cluster
+  # Other kinds of node run threads or MPI, which do not survive a fork.
+  setup$mayFork <- inherits(cluster, "SOCKcluster") && length(setup$libPaths) == 0
+  visit <- standalone(formals(function(request, setup, source) NULL), bquote({
+    c(.(workerCall())$visit(request, setup, source), ticket = request$ticket)
+  }))
+  answerBatch <- function(requests) {
+    tickets <- paste(basename(tempfile()), seq_along(requests))
+    replies <- tryCatch(
+      parallel::clusterApplyLB(cluster, Map(c, requests, ticket = tickets), visit, setup, workerSource),
+      error = function(error) sessionFailed(session, paste0("a node has stopped or cannot be reached (", conditionMessage(error), ")."))
+    )
+    # An interrupted run leaves replies unread, which would pass for this run's.
+    if (!identical(lapply(replies, function(reply) if (is.list(reply)) reply$ticket), as.list(tickets))) {
+      sessionFailed(session, "its nodes are still answering an interrupted call. Make a new cluster.")
+    }
+    Map(saveFiles, replies, requests)
+  }
+  answer <- function(requests, tick) {
+    # Batches bound the pages in memory, and let the progress bar move.
+    batches <- split(requests, ceiling(seq_along(requests) / (16 * length(cluster))))
+    unlist(recursive = FALSE, unname(lapply(batches, function(batch) {
+      on.exit(tick(length(batch)))
+      answerBatch(batch)
+    })))
+  }
+  list(size = length(cluster), answer = answer, close = function() NULL)
+}
+
+# Each pool's replies to its own requests. Processes of all pools work at once.
+ask <- function(pools, requests, activity = NULL) {
+  bar <- progressBar(activity)
+  on.exit(bar$done())
+  done <- 0
+  tick <- function(count) bar$update(done <<- done + count, sum(lengths(requests)))
+  replies <- lapply(requests, function(requests) vector("list", length(requests)))
+  hasLinks <- vapply(pools, function(pool) !is.null(pool$links), NA)
+  for (role in names(pools)[!hasLinks]) {
+    replies[[role]] <- as.list(pools[[role]]$answer(requests[[role]], tick))
+  }
+
+  links <- unlist(lapply(pools, `[[`, "links"), recursive = FALSE)
+  roles <- rep(names(pools), vapply(pools, function(pool) length(pool$links), 0))
+  sent <- lapply(requests, function(requests) 0)
+  # The number of the request that each link is working on.
+  working <- rep(NA, length(links))
+  repeat {
+    for (i in which(is.na(working))) {
+      if (sent[[roles[i]]] < length(requests[[roles[i]]])) {
+        working[i] <- sent[[roles[i]]] <- sent[[roles[i]]] + 1
+        links[[i]]$send(requests[[roles[i]]][[working[i]]])
+      }
+    }
+    busy <- which(!is.na(working))
+    if (length(busy) == 0) {
+      return(replies)
+    }
+    processx::poll(lapply(links[busy], `[[`, "process"), 200)
+    for (i in busy) {
+      reply <- links[[i]]$receive()
+      tick(!is.null(reply))
+      if (!is.null(reply)) {
+        replies[[roles[i]]][[working[i]]] <- saveFiles(reply, requests[[roles[i]]][[working[i]]])
+        working[i] <- NA
+      }
+    }
+  }
+}
+
+# Writes out the files that came back in a reply, as if they had been drawn here.
+saveFiles <- function(reply, request) {
+  if (is.null(request$saveTo) || !is.null(reply$error)) {
+    return(reply)
+  }
+  dir.create(request$saveTo)
+  reply$value$openings <- lapply(reply$value$openings, lapply, function(opening) {
+    dir.create(opening$dir <- tempfile("opening", request$saveTo))
+    opening$files <- basename(opening$files)
+    Map(writeWhole, opening$bytes, file.path(opening$dir, opening$files))
+    opening[names(opening) != "bytes"]
+  })
+  reply
+}

@@ -1,0 +1,84 @@
+#' A device that gives the same PNG on every machine
+#'
+#' It draws with [grDevices::pdf()], which measures text with R's own tables and needs no
+#' system font, and gdiff renders the result with the fonts that it bundles. The file is an
+#' ordinary PNG that also carries its drawing, so [drawingMetric()] and [gdiffExplain()] can
+#' read it, and it stays a valid baseline when gdiff's renderer changes.
+#'
+#' Any text is kept and compared as text. Latin, Greek, Cyrillic and common symbols are
+#' shown; other letters appear as boxes. Font families are those of [grDevices::pdfFonts()],
+#' such as `"sans"`, `"serif"` and `"mono"`.
+#'
+#' @param width,height The size in inches.
+#' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and
+#'   `family` as for [grDevices::pdf()].
+#' @return An object of class `gdiffDevice`.
+#' @examples
+#' f <- function() plot(1, main = "\u03b1 \u2265 0.05")
+#' gdiffOutput(f, tempfile(), device = portableDevice(width = 4, height = 3))
+#' @export
+portableDevice <- function(width = 7, height = 5, ...) {
+  given <- list(...)
+  settings <- list(res = 96, pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
+  checkArgumentNames(given, names(settings))
+  settings[names(given)] <- given
+  device <- unicodePdfDevice(c(
+    list(width = checkNumber(width, 0.1, 200), height = checkNumber(height, 0.1, 200)),
+    settings[names(settings) != "res"]
+  ))
+  device$dpi <- checkNumber(settings$res, 1, 2400, whole = TRUE, name = "res")
+  device
+}
+
+# pdf() converts text to a one-byte encoding, and turns what does not fit into dots.
+# It takes the encoding's name from the path of its file, so a file at
+# "UTF-8//IGNORE.enc" has it convert to UTF-8, which loses nothing.
+unicodePdfDevice <- function(arguments, suffix = ".png") {
+  fixed <- list(
+    onefile = FALSE, title = "", version = "1.4", paper = "special", pagecentre = TRUE,
+    encoding = "UTF-8//IGNORE.enc", colormodel = "srgb", useDingbats = FALSE, useKerning = FALSE,
+    fillOddEven = FALSE, compress = FALSE
+  )
+  open <- bquote(splice = TRUE, {
+    dir.create(file.path(scratch <- tempfile(), "UTF-8"), recursive = TRUE)
+    home <- setwd(scratch)
+    on.exit({
+      setwd(home)
+      unlink(scratch, recursive = TRUE)
+    })
+    writeLines(.(c("/Utf8Encoding [", paste0("/", utf8Glyphs()), "]")), .(fixed$encoding))
+    grDevices::pdf(paste0(name, "-%03d", .(suffix)), ..(c(arguments, fixed)))
+  })
+  device <- gdiffDevice("portable", suffix, standalone(formals(function(name) NULL), open))
+  device$isPortable <- TRUE
+  device
+}
+
+# A glyph name for each byte. R measures a string by its bytes, so those above ASCII
+# borrow glyphs whose widths add up to about a letter's: narrow ones, except for the
+# first byte of three or four. R lets a name serve two bytes.
+utf8Glyphs <- function() {
+  words <- function(...) strsplit(paste(...), " ", fixed = TRUE)[[1]]
+  ascii <- c(
+    words(
+      "space exclam quotedbl numbersign dollar percent ampersand quotesingle parenleft parenright",
+      "asterisk plus comma hyphen period slash zero one two three four five six seven eight nine",
+      "colon semicolon less equal greater question at"
+    ),
+    LETTERS, words("bracketleft backslash bracketright asciicircum underscore grave"),
+    letters, words("braceleft bar braceright asciitilde")
+  )
+  narrow <- words(
+    "acute breve caron cedilla circumflex dieresis dotaccent hungarumlaut macron ogonek ring tilde",
+    "commaaccent periodcentered quoteright quoteleft quotesinglbase guilsinglleft guilsinglright",
+    "exclamdown brokenbar onesuperior twosuperior threesuperior racute rcaron rcommaaccent",
+    "tcommaaccent tcaron lcaron lslash lacute lcommaaccent iacute icircumflex idieresis igrave",
+    "imacron iogonek dotlessi Iacute Icircumflex Idieresis Igrave Imacron Iogonek Idotaccent",
+    "quotedblbase"
+  )
+  wider <- words(
+    "ordfeminine ordmasculine quotedblleft quotedblright degree bullet cacute ccaron ccedilla",
+    "sacute scaron"
+  )
+  c(rep(".notdef", 32), ascii, ".notdef", rep(c(narrow, wider), each = 2), rep(".notdef", 10))
+}

@@ -1,0 +1,92 @@
+# Adds what gdiffExplain() needs to draw the jobs again. Code and devices are kept as bytes,
+# so that the result stays plain data.
+withRecipe <- function(x, sides, drawn, settings) {
+  differing <- x$rows$name[x$rows$status == "different"]
+  if (length(differing) == 0 || length(sides) < 2) {
+    return(x)
+  }
+  x$recipe <- list(
+    sides = suppressWarnings(serialize(lapply(sides, `[`, c("source", "devices")), NULL, xdr = FALSE)),
+    sessions = lapply(sides, `[[`, "session"),
+    settings = settings[c("seed", "timeout", "ncpu")],
+    inches = lapply(drawn, function(side) Find(function(page) page$name == differing[1], side$pages)$inches),
+    sameDevices = isSame(sides$control$devices, sides$test$devices),
+    sameCode = isSame(sides$control$source, sides$test$source),
+    wd = getwd()
+  )
+  x
+}
+
+# Two closures made by one call to the same function are the same.
+isSame <- function(a, b) identical(a, b) || isTRUE(try(all.equal(a, b, tolerance = 0), silent = TRUE))
+
+# Replaces the explanations that the files alone gave, wherever a redraw is trustworthy.
+explainByRedrawing <- function(found, x) {
+  jobOf <- function(names) x$rows$job[match(names, x$rows$name)]
+  open <- which(!found$read & found$cause != "size" & !is.na(jobOf(found$name)))
+  if (length(open) == 0 || any(vapply(x$recipe$inches, is.null, NA))) {
+    return(found)
+  }
+  stage <- scratchDirectory()
+  on.exit(removeDirectory(stage))
+  drawn <- tryCatch(
+    suppressMessages(suppressWarnings(redrawJobs(x$recipe, unique(jobOf(found$name[open])), stage))),
+    gdiff_error = function(error) NULL
+  )
+  if (is.null(drawn)) {
+    return(found)
+  }
+  twins <- lapply(drawn, function(side) Filter(function(page) endsWith(page$name, twinSuffix), side$pages))
+  twinPaths <- lapply(twins, function(pages) stats::setNames(field(pages, "path"), field(pages, "name")))
+  names <- unique(unlist(lapply(twinPaths, names)))
+  read <- explainFiles(names, unname(twinPaths$control[names]), unname(twinPaths$test[names]), x$settings)
+
+  suffixes <- sub("^.*-[0-9]{3,}[.]", ".", found$name[open])
+  twin <- match(paste0(substr(found$name[open], 1, nchar(found$name[open]) - nchar(suffixes)), twinSuffix), read$name)
+  isTrusted <- !is.na(twin) & reproduces(found$name[open], drawn, x)
+  # With one session and one device, only the code can have changed the pixels.
+  mayBeRendering <- x$recipe$sameDevices && (x$recipe$sameCode || !identical(x$recipe$sessions$control, x$recipe$sessions$test))
+  isTrusted <- isTrusted & read$cause[twin] != "pixels" & (read$cause[twin] != "rendering" | mayBeRendering)
+  for (i in which(isTrusted)) {
+    found$cause[open[i]] <- read$cause[twin[i]]
+    found$detail[open[i]] <- gsub(twinSuffix, suffixes[i], read$detail[twin[i]], fixed = TRUE)
+  }
+  found
+}
+
+twinSuffix <- ".gdiff-twin"
+
+# Draws the jobs on their own devices, and on a twin whose files hold their drawing.
+redrawJobs <- function(recipe, jobs, stage) {
+  home <- if (dir.exists(recipe$wd)) setwd(recipe$wd)
+  on.exit(if (!is.null(home)) setwd(home))
+  sides <- Map(unserialize(recipe$sides), recipe$sessions, recipe$inches, f = function(side, session, inches) {
+    twin <- twinDevice(side$devices[[1]], inches)
+    list(source = side$source, devices = c(side$devices, list(twin)), session = session, only = jobs)
+  })
+  lapply(drawSides(sides, recipe$settings, stage), finishPages, recipe$settings)
+}
+
+# The portable device, at the size of `device` and with those of its settings that it shares.
+twinDevice <- function(device, inches) {
+  given <- as.list(body(device$open))
+  given <- Filter(is.atomic, given[intersect(names(given), c("pointsize", "bg", "family"))])
+  if (!isTRUE(given$family %in% names(grDevices::pdfFonts()))) given$family <- NULL
+  settings <- list(width = inches[1], height = inches[2], pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
+  settings[names(given)] <- given
+  twin <- unicodePdfDevice(settings, twinSuffix)
+  twin$dpi <- 1
+  twin
+}
+
+# Whether the redraw gave the very pages that were compared.
+reproduces <- function(names, drawn, x) {
+  rows <- match(names, x$rows$name)
+  perSide <- lapply(sideNames, function(role) {
+    pages <- drawn[[role]]$pages
+    again <- field(pages, "path")[match(names, field(pages, "name"))]
+    files <- records(stored = rowPaths(x, role)[rows], digest = x$rows[[paste0(role, "Digest")]][rows], again = again)
+    as.logical(engine("reproduced", files, rendering(x$settings$dpi), threads = defaultCores()))
+  })
+  perSide[[1]] & perSide[[2]]
+}

@@ -1,0 +1,158 @@
+#' The result of a comparison
+#'
+#' [gdiff()] and its relatives return a plain list of class `gdiffComparison`.
+#' `as.data.frame()` gives its most useful form, `plot()` shows a pair beside its difference
+#' image, and `diffFiles()` gives the difference images of the pairs that differ.
+#'
+#' @section Fields:
+#' \describe{
+#'   \item{`controlFiles`, `testFiles`}{Every picture. `controlFiles[controlInTest]` and
+#'     `testFiles[testInControl]` line up with the next three fields.}
+#'   \item{`diffFiles`}{One for each pair; `NA` if it is identical or broken.}
+#'   \item{`diffs`}{Changed pixels on all pages; `NA` if broken. A pair that differs counts at
+#'     least 1, even if only its drawing shows the change.}
+#'   \item{`errors`}{`NA`, or what went wrong with which file.}
+#'   \item{`controlInTest`, `testInControl`}{Whether each file has a counterpart.}
+#'   \item{`controlInfo`, `testInfo`}{For each directory, the `info` on the session that drew
+#'     it, or `NULL`, and the `count` of its pictures.}
+#' }
+#' Any further fields are for gdiff's own use.
+#'
+#' @param x A `gdiffComparison`.
+#' @param detail Whether to list the files under each heading.
+#' @param which Names of files, or row numbers of `as.data.frame(x)`. The default is the first
+#'   pair that differs.
+#' @param ... Not used.
+#' @return `as.data.frame()` returns a row for each file name or failed job: `name`, `status`,
+#'   `pixels`, `percent`, `maxDelta` (the largest change in a channel, of 255), the paths
+#'   `control`, `test` and `diff`, and a `message`. The status is `"identical"`, `"tolerated"`,
+#'   `"different"`, `"broken"`, `"control only"`, `"test only"` or `"failed"`.
+#' @examples
+#' \dontshow{home <- setwd(tempdir())}
+#' x <- gdiff(list(control = function() plot(1), test = function() plot(1, pch = 19)), "point")
+#' print(x, detail = FALSE)
+#' as.data.frame(x)
+#' diffFiles(x)
+#' plot(x)
+#' \dontshow{setwd(home)}
+#' @name gdiffComparison
+NULL
+
+#' @rdname gdiffComparison
+#' @export
+print.gdiffComparison <- function(x, detail = TRUE, ...) {
+  writeLines(formatComparison(x, checkFlag(detail)))
+  invisible(x)
+}
+
+formatComparison <- function(x, detail) {
+  rows <- x$rows
+  if (length(rows$name) == 0) {
+    return("No files were compared")
+  }
+  sections <- rowSections(rows$status)
+  lines <- split(if (detail) describeRows(rows) else rows$name, sections, drop = TRUE)
+  isOfPairs <- !names(lines) %in% c("Mismatched files", "Code that failed")
+  headings <- sprintf("%s [%d%s]", names(lines), lengths(lines), ifelse(isOfPairs, paste0("/", length(x$diffs)), ""))
+  if (!detail) {
+    return(headings)
+  }
+  rule <- strrep("-", getOption("width"))
+  unlist(Map(function(heading, lines) c("", heading, rule, lines), headings, lines), use.names = FALSE)
+}
+
+rowSections <- function(status) {
+  sections <- c(
+    identical = "Identical files", tolerated = "Files within tolerance", different = "Files that differ",
+    broken = "Comparisons that are broken", `control only` = "Mismatched files",
+    `test only` = "Mismatched files", failed = "Code that failed"
+  )
+  factor(sections[status], unique(sections))
+}
+
+# A line for each row.
+describeRows <- function(rows) {
+  note <- ifelse(is.na(rows$message), "", paste0(": ", rows$message))
+  image <- sprintf("(%s [%.0f])%s", rows$diff, rows$pixels, note)
+  lines <- cbind(
+    identical = paste0(rows$control, " matches ", rows$test, note),
+    tolerated = paste(rows$control, "is within tolerance of", rows$test, image),
+    different = paste(rows$control, "differs from", rows$test, image),
+    broken = paste0(rows$control, " could not be compared with ", rows$test, note),
+    `control only` = paste(rows$control, "had no matching test output"),
+    `test only` = paste(rows$test, "had no matching control output"),
+    failed = paste(rows$name, "failed in", rows$message)
+  )
+  lines[cbind(seq_along(rows$status), match(rows$status, colnames(lines)))]
+}
+
+#' @rdname gdiffComparison
+#' @export
+as.data.frame.gdiffComparison <- function(x, ...) {
+  list2DF(x$rows[c("name", "status", "pixels", "percent", "maxDelta", "control", "test", "diff", "message")])
+}
+
+#' @rdname gdiffComparison
+#' @export
+diffFiles <- function(x) {
+  checkComparison(x)
+  x$rows$diff[x$rows$status == "different"]
+}
+
+# The real paths of each row's "control", "test" or "diff" file, whatever the working directory.
+rowPaths <- function(x, role) {
+  rows <- x$rows
+  paths <- if (role == "diff") {
+    file.path(x$directories$compare, basename(rows$diff))
+  } else {
+    file.path(x$directories[[role]][rows[[paste0(role, "Dir")]]], rows$name)
+  }
+  ifelse(is.na(rows[[role]]), NA_character_, paths)
+}
+
+# The rows that have these file names, or paths as the result gives them.
+matchRows <- function(x, which) {
+  rows <- x$rows
+  found <- (match(which, c(rows$name, rows$control, rows$test)) - 1) %% length(rows$name) + 1
+  if (anyNA(found)) {
+    abort(
+      "argument", "The comparison has no file named ", listed(sQuote(which[is.na(found)], FALSE)), ".",
+      hint = "as.data.frame(x)$name lists the names."
+    )
+  }
+  found
+}
+
+#' Turn a comparison into a test
+#'
+#' Use it in any script or test framework, such as a file under `tests/` or tinytest.
+#'
+#' @param x A [gdiffComparison].
+#' @param same `TRUE` demands that every row is identical or tolerated, and `FALSE` that every
+#'   row is different. Either way, something must have been compared.
+#' @return `x`, invisibly, or an error of class `gdiff_error_assertion`.
+#' @examples
+#' \dontshow{home <- setwd(tempdir())}
+#' gdiffAssert(gdiff(function() plot(1)))
+#' changed <- gdiff(list(control = function() plot(1), test = function() plot(2)))
+#' gdiffAssert(changed, same = FALSE)
+#' try(gdiffAssert(changed))
+#' \dontshow{setwd(home)}
+#' @export
+gdiffAssert <- function(x, same = TRUE) {
+  checkComparison(x)
+  wrong <- which(!x$rows$status %in% if (checkFlag(same)) c("identical", "tolerated") else "different")
+  if (length(x$rows$status) == 0) {
+    abort("assertion", "No files were compared.", hint = "Check the directories.", data = list(comparison = x))
+  }
+  if (length(wrong) > 0) {
+    lines <- describeRows(lapply(x$rows, `[`, utils::head(wrong, 10)))
+    abort(
+      "assertion", length(wrong), " of ", counted(length(x$rows$status), "picture"),
+      if (same) " did not match:\n" else " did not differ:\n",
+      paste(c(lines, if (length(wrong) > 10) "..."), collapse = "\n"),
+      data = list(comparison = x)
+    )
+  }
+  invisible(x)
+}

@@ -1,0 +1,478 @@
+# The worker draws the jobs of every kind of session. It is sent whole to other R
+# installations, so it uses base R alone and runs on R 3.5.
+#
+# A `setup` holds what a run's jobs share: devices, seed, timeout, libraries and
+# packages. A `request` names one of the `handlers` below, and its argument.
+
+# Requests ----------------------------------------------------------------------------------------
+
+handlers <- list(
+  ready = function(argument, setup) R.version.string,
+  list = function(query, setup) listJobs(query, setup),
+  draw = function(job, setup) drawJob(job, setup),
+  describe = function(packages, setup) describeSession(packages)
+)
+
+handle <- function(request, setup) {
+  warnings <- character()
+  noteWarning <- function(warning) {
+    if (getOption("warn") < 2) {
+      warnings <<- utils::head(union(warnings, conditionMessage(warning)), 10)
+      invokeRestart("muffleWarning")
+    }
+  }
+  tryCatch(
+    withCallingHandlers(warning = noteWarning, {
+      if (!isTRUE(setup$isPrepared)) setup <- prepare(setup)
+      value <- handlers[[request$handler]](request$argument, setup)
+      list(value = value, warnings = warnings)
+    }),
+    error = function(error) list(error = conditionMessage(error))
+  )
+}
+
+prepare <- function(setup) {
+  absent <- setup$libPaths[!dir.exists(setup$libPaths)]
+  if (length(absent) > 0) stop("the library ", absent[1], " does not exist", call. = FALSE)
+  .libPaths(c(setup$libPaths, .libPaths()))
+  for (source in setup$sources) {
+    pkgload::load_all(source$path, attach = source$attach, helpers = FALSE, quiet = TRUE)
+  }
+  # Last first, so that they mask each other as they did at home.
+  for (package in rev(setup$packages)) {
+    if (!paste0("package:", package) %in% search()) {
+      suppressPackageStartupMessages(library(package, character.only = TRUE))
+    }
+  }
+  setup$isPrepared <- TRUE
+  setup
+}
+
+describeSession <- function(packages) {
+  info <- utils::sessionInfo()
+  for (package in setdiff(packages, c(info$basePkgs, names(info$otherPkgs)))) {
+    info$loadedOnly[[package]] <- utils::packageDescription(package, encoding = NA)
+  }
+  info$graphics <- grDevices::grSoftVersion()
+  info
+}
+
+# Serving another process -------------------------------------------------------------------------
+
+# Answers requests from `input` until it ends. Replies share the standard output
+# with whatever jobs print, so each of their lines starts with the `marker`.
+serve <- function(input, source, marker) {
+  say <- function(lines) {
+    writeLines(c("", paste0(marker, lines)))
+    flush(stdout())
+  }
+  receive <- function() tryCatch(unserialize(input), error = function(error) NULL)
+  reply <- function(value) say(c(base64Lines(serialize(value, NULL, version = 2)), "."))
+  # Compiling this file would cost more than running it.
+  compilerLevel <- compiler::enableJIT(0)
+  setup <- c(receive(), compilerLevel = compilerLevel)
+  prepared <- tryCatch(prepare(setup), error = function(error) {
+    reply(list(error = conditionMessage(error)))
+    quit("no")
+  })
+  forks <- setup$isolates && canFork()
+  if (forks) warmUp(prepared)
+  while (!is.null(request <- receive())) {
+    reply(if (!setup$isolates || request$handler %in% c("ready", "describe")) {
+      handle(request, prepared)
+    } else if (forks) {
+      # Writing to a caller that has gone is an error, which ends the job too.
+      isolate(request, prepared, inFork, heartbeat = function() say(""))
+    } else {
+      isolate(request, setup, inRscript, source)
+    })
+  }
+}
+
+# Answers one request on a node of a cluster, and leaves the node as it was.
+visit <- function(request, setup, source) {
+  hasDrawn <- any(c("cairo", "R_X11", "systemfonts") %in% names(getLoadedDLLs()))
+  if (setup$mayFork && canFork() && !hasDrawn) {
+    isolate(request, setup, inFork, heartbeat = function() NULL)
+  } else {
+    setup$libPaths <- c(setup$libPaths, .libPaths())
+    isolate(request, setup, inRscript, source)
+  }
+}
+
+base64Lines <- function(bytes) {
+  alphabet <- charToRaw(paste(c(LETTERS, letters, 0:9, "+", "/"), collapse = ""))
+  bytes <- c(bytes, raw(-length(bytes) %% 3))
+  vapply(seq(1, length(bytes), by = 30000), FUN.VALUE = "", function(start) {
+    triples <- matrix(as.integer(bytes[start:min(start + 29999, length(bytes))]), 3)
+    n <- triples[1, ] * 65536L + triples[2, ] * 256L + triples[3, ]
+    rawToChar(alphabet[rbind(n %/% 262144L, n %/% 4096L, n %/% 64L, n) %% 64L + 1L])
+  })
+}
+
+# Isolation ---------------------------------------------------------------------------------------
+
+# Handles a request in a process of its own, so that nothing it does reaches the next.
+isolate <- function(request, setup, run, ...) {
+  before <- list.files(tempdir(), all.files = TRUE, full.names = TRUE, no.. = TRUE)
+  on.exit({
+    after <- list.files(tempdir(), all.files = TRUE, full.names = TRUE, no.. = TRUE)
+    unlink(setdiff(after, before), recursive = TRUE)
+  })
+  replyFile <- tempfile("reply")
+  if (!run(request, setup, replyFile, ...)) {
+    return(list(error = sprintf("timed out after %s seconds", setup$timeout)))
+  }
+  tryCatch(suppressWarnings(readRDS(replyFile)), error = function(error) {
+    list(error = "R crashed or was killed")
+  })
+}
+
+replyInFile <- function(request, setup, file) {
+  save <- function(reply) saveRDS(reply, file, compress = FALSE)
+  sentinel <- new.env()
+  reg.finalizer(sentinel, onexit = TRUE, function(sentinel) {
+    if (!file.exists(file)) save(list(error = "the code called quit()"))
+  })
+  save(handle(request, setup))
+}
+
+# macOS's graphics libraries abort in a forked process.
+canFork <- function() Sys.info()[["sysname"]] == "Linux"
+
+# Both return whether the process ended in time.
+inFork <- function(request, setup, replyFile, heartbeat) {
+  child <- parallel::mcparallel(
+    replyInFile(request, setup, replyFile),
+    mc.set.seed = FALSE, silent = TRUE
+  )
+  collect <- function(seconds) {
+    !is.null(suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = seconds)))
+  }
+  ended <- FALSE
+  on.exit(if (!ended) tools::pskill(child$pid, tools::SIGKILL) && collect(1))
+  started <- proc.time()[["elapsed"]]
+  while (!(ended <- collect(0.5)) && proc.time()[["elapsed"]] - started < setup$timeout) {
+    heartbeat()
+  }
+  ended
+}
+
+inRscript <- function(request, setup, replyFile, source) {
+  script <- tempfile("worker", fileext = ".R")
+  call <- tempfile("call")
+  saveRDS(list(request, setup, replyFile), call, compress = FALSE)
+  writeLines(c("local({", source, "do.call(replyInFile, readRDS(commandArgs(TRUE)))",
+               "}, new.env(parent = baseenv()))"), script)
+  status <- suppressWarnings(system2(
+    file.path(R.home("bin"), "Rscript"), c("--no-init-file", shQuote(c(script, call))),
+    stdout = FALSE, stderr = FALSE, timeout = ceiling(min(setup$timeout, 1e6))
+  ))
+  status != 124
+}
+
+# Loads once what every forked job would. Fonts are among it only for a Pango whose
+# threads end: from 1.52 one stays, and a forked child would wait on it for ever.
+warmUp <- function(setup) {
+  pango <- package_version(grDevices::grSoftVersion()["pango"], strict = FALSE)
+  threads <- function() length(list.files("/proc/self/task"))
+  before <- threads()
+  usesCairo <- isTRUE(pango >= "1.50" && pango < "1.52") && capabilities("cairo")
+  if (usesCairo) grDevices::png(tempfile(), 200, 200, type = "cairo") else grDevices::pdf(NULL)
+  graphics::plot(1, main = "Warm", xlab = expression(italic(x)^alpha))
+  grDevices::dev.off()
+  for (wait in 1:200) if (threads() > before) Sys.sleep(0.005)
+  loadNamespace("parallel")
+  invisible(gc())
+}
+
+# Finding a package's jobs ------------------------------------------------------------------------
+
+# Each job is some code, and the `names` that its pages are filed under.
+listJobs <- function(query, setup) {
+  installed <- getNamespaceInfo(query$package, "path")
+  if (query$package == "base") installed <- R.home("library/base")
+  root <- if (is.null(query$source)) installed else query$source
+  finders <- list(
+    examples = function() exampleJobs(query, installed),
+    tests = function() scriptJobs(file.path(root, "tests"), "test"),
+    demos = function() scriptJobs(file.path(root, "demo"), "demo"),
+    vignettes = function() vignetteJobs(root)
+  )
+  do.call(c, lapply(query$what, function(what) finders[[what]]()))
+}
+
+exampleJobs <- function(query, path) {
+  pages <- if (dir.exists(file.path(path, "man"))) {
+    tools::Rd_db(dir = path)
+  } else {
+    tools::Rd_db(query$package, lib.loc = dirname(path))
+  }
+  namespace <- asNamespace(query$package)
+  exports <- getNamespaceExports(namespace)
+  jobs <- lapply(unname(pages), function(page) {
+    tags <- vapply(page, attr, "", "Rd_tag")
+    field <- function(tag) vapply(page[tags == tag], function(x) paste(unlist(x), collapse = ""), "")
+    aliases <- unique(trimws(field("\\alias")))
+    if (!"\\examples" %in% tags || !is.null(query$topic) && !query$topic %in% aliases) {
+      return(NULL)
+    }
+    topic <- trimws(field("\\name"))
+    functions <- Filter(function(name) is.function(get(name, namespace)), intersect(aliases, exports))
+    names <- c(query$name, if (is.null(query$name)) if (length(functions)) functions else topic)
+    list(name = topic, names = names, code = exampleCode(page))
+  })
+  Filter(Negate(is.null), jobs)
+}
+
+exampleCode <- function(page) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  tools::Rd2ex(page, file, commentDontrun = TRUE, commentDonttest = TRUE)
+  if (file.exists(file)) readLines(file, encoding = "UTF-8", warn = FALSE) else ""
+}
+
+scriptJobs <- function(dir, prefix, files = list.files(dir, "[.][Rr]$", full.names = TRUE)) {
+  lapply(files, function(file) {
+    name <- paste0(prefix, "-", tools::file_path_sans_ext(basename(file)))
+    list(name = name, names = name, code = readLines(file, encoding = "UTF-8", warn = FALSE), files = dir)
+  })
+}
+
+vignetteJobs <- function(root) {
+  sources <- file.path(root, "vignettes")
+  if (!dir.exists(sources)) {
+    return(scriptJobs(file.path(root, "doc"), "vignette"))
+  }
+  vignettes <- tools::pkgVignettes(dir = root)
+  dir.create(tangled <- tempfile())
+  file.copy(list.files(sources, full.names = TRUE), tangled, recursive = TRUE)
+  setwd(tangled)
+  for (i in seq_along(vignettes$docs)) {
+    tangle <- tools::vignetteEngine(vignettes$engines[i])$tangle
+    tangle(basename(vignettes$docs[i]), quiet = TRUE, encoding = "UTF-8")
+  }
+  scripts <- file.path(tangled, paste0(vignettes$names, ".R"))
+  scriptJobs(sources, "vignette", scripts[file.exists(scripts)])
+}
+
+# Drawing -----------------------------------------------------------------------------------------
+
+# Draws a job on each device. Returns the files of each opening of a device: in
+# `job$dir` if the caller can read it, and otherwise as their bytes.
+drawJob <- function(job, setup) {
+  dir <- if (is.null(job$dir)) tempfile("pages") else job$dir
+  if (is.null(job$dir)) on.exit(unlink(dir, recursive = TRUE))
+  job <- unpack(job)
+  devices <- unpack(setup)$devices
+  openings <- lapply(seq_along(devices), function(i) {
+    drawOn(devices[[i]], file.path(dir, i), job, setup)
+  })
+  if (is.null(job$dir)) openings <- lapply(openings, lapply, function(opening) {
+    paths <- file.path(opening$dir, opening$files)
+    c(opening, list(bytes = lapply(paths, function(path) readBin(path, "raw", file.size(path)))))
+  })
+  list(openings = openings, packages = loadedNamespaces())
+}
+
+# The user's objects travel as bytes, because reading them loads the packages that
+# they refer to, and that has to wait for the libraries to be set.
+unpack <- function(x) {
+  if (is.null(x$packed)) {
+    return(x)
+  }
+  contents <- unserialize(x$packed)
+  list2env(contents$globals, globalenv())
+  c(x, contents$objects)
+}
+
+drawOn <- function(device, dir, job, setup) {
+  restore <- saveState(job$figure)
+  canvas <- newCanvas(device, dir, job$stem)
+  on.exit({
+    try(canvas$close(), silent = TRUE)
+    restore()
+  })
+  if (!is.null(job$code)) enterScratch(job$files)
+  lost <- NULL
+  noteWarning <- function(warning) {
+    text <- conditionMessage(warning)
+    # The portable device passes on letters that R has no metrics for.
+    if (isTRUE(device$isPortable) && grepl("U+", text, fixed = TRUE)) invokeRestart("muffleWarning")
+    if (grepl("mbcsToSbcs", text, fixed = TRUE)) lost <<- union(lost, sub("^[^']*('.*') [^']*'mbcsToSbcs.*", "\\1", text))
+  }
+  withCallingHandlers(warning = noteWarning, {
+    canvas$open()
+    do.call(RNGkind, as.list(rep("default", length(RNGkind()))))
+    set.seed(setup$seed)
+    if (!is.null(setup$compilerLevel)) {
+      compiler::enableJIT(setup$compilerLevel)
+    }
+    if (is.null(job$code)) drawFigure(job$figure) else runCode(job$code)
+    if (!is.null(setup$compilerLevel)) compiler::enableJIT(0)
+    lapply(canvas$close(), c, lost = if (!is.null(lost)) paste(lost, collapse = ", "))
+  })
+}
+
+enterScratch <- function(files) {
+  dir.create(scratch <- tempfile("scratch"))
+  if (!is.null(files)) {
+    contents <- list.files(files, all.files = TRUE, full.names = TRUE, no.. = TRUE)
+    file.copy(contents, scratch, recursive = TRUE, copy.mode = FALSE)
+  }
+  setwd(scratch)
+}
+
+# As at the console: in the workspace, with visible values printed.
+runCode <- function(code) {
+  before <- ls(globalenv(), all.names = TRUE)
+  on.exit(rm(list = setdiff(ls(globalenv(), all.names = TRUE), before), envir = globalenv()))
+  for (expression in parse(text = code, keep.source = FALSE, encoding = "UTF-8")) {
+    result <- withVisible(eval(expression, globalenv()))
+    if (result$visible) if (isS4(result$value)) methods::show(result$value) else print(result$value)
+  }
+}
+
+drawFigure <- function(figure) {
+  result <- if (is.function(figure)) withVisible(figure()) else list(value = figure, visible = TRUE)
+  value <- result$value
+  if (!result$visible || !is.object(value)) {
+    return()
+  }
+  if (inherits(value, c("grob", "gList"))) {
+    if (!is.function(figure)) grid::grid.newpage()
+    grid::grid.draw(value)
+  } else if (!inherits(value, c("data.frame", "htmlwidget", "shiny.appobj"))) {
+    # Any class may draw when it is printed, so only the text is dropped.
+    if (inherits(value, "trellis")) loadNamespace("lattice")
+    utils::capture.output(print(value))
+  }
+}
+
+# Opens `device` whenever the code needs one, and keeps the code off the user's own.
+newCanvas <- function(device, dir, stem) {
+  foreign <- grDevices::dev.list()
+  current <- grDevices::dev.cur()
+  openings <- list()
+  isClosed <- FALSE
+
+  openAnother <- function(...) {
+    opening <- list(dir = file.path(dir, length(openings) + 1))
+    dir.create(opening$dir, recursive = TRUE)
+    before <- grDevices::dev.list()
+    device$open(file.path(gsub("%", "%%", opening$dir, fixed = TRUE), stem))
+    opening$number <- grDevices::dev.cur()
+    if (opening$number %in% c(1, before)) stop("the device's `open` function opened no device")
+    opening$inches <- grDevices::dev.size("in")
+    openings[[length(openings) + 1]] <<- opening
+  }
+  leaveForeign <- function() {
+    if (grDevices::dev.cur() %in% foreign) {
+      ours <- setdiff(grDevices::dev.list(), foreign)
+      if (length(ours) > 0) grDevices::dev.set(ours[1]) else openAnother()
+    }
+  }
+  closeUnlessForeign <- function(which = grDevices::dev.cur()) {
+    for (number in setdiff(which, foreign)) grDevices::dev.off(number)
+    leaveForeign()
+    grDevices::dev.cur()
+  }
+  hooks <- sapply(c("before.plot.new", "before.grid.newpage"), getHook, simplify = FALSE)
+
+  list(
+    open = function() {
+      options(device = openAnother, device.ask.default = FALSE)
+      if (length(foreign) > 0) {
+        for (hook in names(hooks)) setHook(hook, leaveForeign, "prepend")
+        attach(name = "gdiff:devices", warn.conflicts = FALSE, list(
+          dev.off = closeUnlessForeign,
+          graphics.off = function() invisible(closeUnlessForeign(grDevices::dev.list()))
+        ))
+      }
+      openAnother()
+    },
+    close = function() {
+      if (isClosed) {
+        return()
+      }
+      isClosed <<- TRUE
+      on.exit({
+        for (number in setdiff(grDevices::dev.list(), foreign)) grDevices::dev.off(number)
+        if (current %in% grDevices::dev.list()) grDevices::dev.set(current)
+      })
+      for (hook in names(hooks)) setHook(hook, hooks[[hook]], "replace")
+      if ("gdiff:devices" %in% search()) detach("gdiff:devices")
+      # Newest first, since a closed device's number is given out again.
+      rev(lapply(rev(openings), function(opening) {
+        isOpen <- opening$number %in% grDevices::dev.list()
+        # If the code closed the device, `close` gets a spare one to close.
+        if (isOpen) grDevices::dev.set(opening$number) else grDevices::pdf(NULL)
+        device$close(opening$dir, stem)
+        c(opening, list(files = list.files(opening$dir)))
+      }))
+    }
+  )
+}
+
+# Returns a function that undoes what a figure's code is apt to change.
+saveState <- function(figure) {
+  wd <- getwd()
+  settings <- as.list(.Options)
+  variables <- Sys.getenv(character())
+  palette <- grDevices::palette()
+  sinks <- sink.number()
+  kinds <- RNGkind()
+  seed <- globalenv()$.Random.seed
+  namespaces <- loadedNamespaces()
+  restoreThemes <- saveThemes()
+
+  function() {
+    # A package that has just been loaded needs the options that it set for itself.
+    ours <- function(added) {
+      if (all(loadedNamespaces() %in% namespaces)) {
+        return(added)
+      }
+      code <- paste(c("device", if (is.function(figure)) deparse(figure)), collapse = " ")
+      added[vapply(added, grepl, NA, x = code, fixed = TRUE)]
+    }
+    if (!is.null(wd)) setwd(wd)
+    while (sink.number() > sinks) sink()
+    restoreValues(settings, as.list(.Options), ours, options, function(names) {
+      options(sapply(names, function(name) NULL))
+    })
+    restoreValues(variables, Sys.getenv(character()), ours, function(values) {
+      do.call(Sys.setenv, as.list(values))
+    }, Sys.unsetenv)
+    if (!identical(grDevices::palette(), palette)) grDevices::palette(rep_len(palette, max(2, length(palette))))
+    restoreThemes()
+    if (!identical(RNGkind(), kinds)) suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    assign(".Random.seed", seed, globalenv())
+    if (is.null(seed)) rm(".Random.seed", envir = globalenv())
+  }
+}
+
+restoreValues <- function(old, now, ours, set, unset) {
+  if (identical(old, now)) {
+    return()
+  }
+  changed <- !mapply(identical, old, now[names(old)])
+  if (any(changed)) set(old[changed])
+  added <- ours(setdiff(names(now), names(old)))
+  if (length(added) > 0) unset(added)
+}
+
+# A theme that the control set would otherwise hide its absence from the test.
+saveThemes <- function() {
+  ggplot <- if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get()
+  latticeState <- function() asNamespace("lattice")$.LatticeEnv
+  lattice <- if (isNamespaceLoaded("lattice")) as.list(latticeState())
+  function() {
+    if (isNamespaceLoaded("ggplot2")) {
+      ggplot2::theme_set(if (is.null(ggplot)) ggplot2::theme_grey() else ggplot)
+    }
+    if (isNamespaceLoaded("lattice")) {
+      assign("lattice.theme", as.list(lattice$lattice.theme), latticeState())
+      if (!is.null(lattice)) assign("lattice.options", lattice$lattice.options, latticeState())
+    }
+  }
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(gdiff)
+
+test_check("gdiff")
