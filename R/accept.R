@@ -19,20 +19,32 @@
 gdiffAccept <- function(x, which) {
   checkComparison(x)
   if (missing(which)) {
-    abort("argument", "Say `which` files to accept.", hint = "Give their names, or rows of gdiffExplain(x).")
+    abort(
+      "argument",
+      "Say `which` files to accept.",
+      hint = "Give their names, or rows of gdiffExplain(x)."
+    )
   }
-  if (is.data.frame(which)) which <- which[["name"]]
-  if (!is.character(which)) badArgument("which", "file names, or rows of gdiffExplain()", which)
+  if (is.data.frame(which)) {
+    which <- which[["name"]]
+  }
+  if (!is.character(which)) {
+    badArgument("which", "file names, or rows of gdiffExplain()", which)
+  }
   rows <- x$rows
   chosen <- unique(matchRows(x, which))
   checkAcceptable(rows, chosen)
 
   dirs <- acceptanceDirectories(x, chosen)
-  isComplete <- all(setdiff(which(rows$status != "identical"), chosen) %in% which(rows$status == "tolerated"))
+  isComplete <- all(
+    setdiff(which(rows$status != "identical"), chosen) %in% which(rows$status == "tolerated")
+  )
   acceptances <- lapply(unname(split(seq_along(chosen), dirs$control)), function(i) {
     changes <- records(
-      name = rows$name[chosen[i]], testDir = dirs$test[i],
-      controlDigest = rows$controlDigest[chosen[i]], testDigest = rows$testDigest[chosen[i]]
+      name = rows$name[chosen[i]],
+      testDir = dirs$test[i],
+      controlDigest = rows$controlDigest[chosen[i]],
+      testDigest = rows$testDigest[chosen[i]]
     )
     # The control then comes from the test's session, and says so.
     list(dir = dirs$control[i[1]], changes = changes, equals = if (isComplete) dirs$test[i[1]])
@@ -44,22 +56,30 @@ gdiffAccept <- function(x, which) {
 
 checkAcceptable <- function(rows, chosen) {
   refuse <- function(isRefused, why) {
-    if (any(isRefused)) abort("not_acceptable", "Cannot accept ", listed(rows$name[chosen][isRefused]), ": ", why)
+    if (any(isRefused)) {
+      abort("not_acceptable", "Cannot accept ", listed(rows$name[chosen][isRefused]), ": ", why)
+    }
   }
   status <- rows$status[chosen]
   refuse(status == "broken", paste0(rows$message[chosen][status == "broken"][1], "."))
   # A failed job's pages are missing from the test, and accepting that would delete them.
   hasFailed <- rows$job[chosen] %in% rows$name[rows$status == "failed"]
-  refuse(status == "failed" | hasFailed & status == "control only", "the code failed. Fix it, and compare again.")
+  refuse(
+    status == "failed" | hasFailed & status == "control only",
+    "the code failed. Fix it, and compare again."
+  )
 }
 
 # The directories of each chosen row. A file that one side lacks goes by the other's position.
 acceptanceDirectories <- function(x, chosen) {
   positions <- list(control = x$rows$controlDir[chosen], test = x$rows$testDir[chosen])
   counts <- lengths(x$directories[sideNames])
-  if (anyNA(positions$control) && counts[["control"]] > 1 && counts[["control"]] != counts[["test"]]) {
+  if (
+    anyNA(positions$control) && counts[["control"]] > 1 && counts[["control"]] != counts[["test"]]
+  ) {
     abort(
-      "not_acceptable", "Cannot tell which control directory a new page belongs in.",
+      "not_acceptable",
+      "Cannot tell which control directory a new page belongs in.",
       hint = "Compare with one control directory, or with one for each test directory."
     )
   }

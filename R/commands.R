@@ -45,11 +45,21 @@ sshCommand <- function(host, session) {
   rscript <- sub("^'~/", "~/'", shQuote(session$Rpath, "sh"))
   arguments <- c(
     # ssh takes the first value that it is given, so the user can override all but this.
-    "-T", "-o", "BatchMode=yes", session$sshArgs,
-    "-o", "ConnectTimeout=8", "-o", "ServerAliveInterval=5", "-o", "ServerAliveCountMax=4",
+    "-T",
+    "-o",
+    "BatchMode=yes",
+    session$sshArgs,
+    "-o",
+    "ConnectTimeout=8",
+    "-o",
+    "ServerAliveInterval=5",
+    "-o",
+    "ServerAliveCountMax=4",
     if (!is.null(session$user)) c("-l", session$user),
     if (!is.null(session$port)) c("-p", as.integer(session$port)),
-    "--", host, paste(c(rscript, shQuote(bootstrap, "sh")), collapse = " ")
+    "--",
+    host,
+    paste(c(rscript, shQuote(bootstrap, "sh")), collapse = " ")
   )
   list(program = "ssh", arguments = arguments, host = host)
 }
@@ -57,23 +67,35 @@ sshCommand <- function(host, session) {
 dockerCommand <- function(session) {
   name <- basename(tempfile("gdiff-"))
   arguments <- c(
-    "run", "--rm", "--interactive", "--pull=never", "--log-driver=none", paste0("--name=", name),
+    "run",
+    "--rm",
+    "--interactive",
+    "--pull=never",
+    "--log-driver=none",
+    paste0("--name=", name),
     paste0("--network=", session$network),
     if (length(session$volumes) > 0 && .Platform$OS.type == "unix") {
       owner <- file.info(tempdir())
       c(sprintf("--user=%d:%d", owner$uid, owner$gid), "--env=HOME=/tmp")
     },
-    sprintf("--volume=%s", session$volumes), sprintf("--env=%s", session$env),
-    session$image, session$Rpath, bootstrap
+    sprintf("--volume=%s", session$volumes),
+    sprintf("--env=%s", session$env),
+    session$image,
+    session$Rpath,
+    bootstrap
   )
   cleanUp <- function(isStarting) {
     # The daemon may still be creating a container whose client was killed.
-    if (isStarting) Sys.sleep(0.5)
+    if (isStarting) {
+      Sys.sleep(0.5)
+    }
     docker <- function(...) processx::run("docker", c(...), error_on_status = FALSE, timeout = 20)
     docker("rm", "--force", name)
     # If --rm got there first, that returned without waiting.
     for (attempt in 1:50) {
-      if (docker("container", "inspect", name)$status != 0) break
+      if (docker("container", "inspect", name)$status != 0) {
+        break
+      }
       Sys.sleep(0.1)
     }
   }

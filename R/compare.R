@@ -18,21 +18,31 @@
 #' gdiffCompare("Before", "After", "Changes")
 #' \dontshow{setwd(home)}
 #' @export
-gdiffCompare <- function(controlDir = getOption("gdiff.controlDir", "Control"),
-                         testDir = getOption("gdiff.testDir", "Test"),
-                         compareDir = getOption("gdiff.compareDir", "Compare"), ...) {
+gdiffCompare <- function(
+  controlDir = getOption("gdiff.controlDir", "Control"),
+  testDir = getOption("gdiff.testDir", "Test"),
+  compareDir = getOption("gdiff.compareDir", "Compare"),
+  ...
+) {
   settings <- readSettings(list(...), argumentNames$compare)
   directories <- resolveDirectories(
-    control = checkStrings(controlDir), test = checkStrings(testDir), compare = checkString(compareDir)
+    control = checkStrings(controlDir),
+    test = checkStrings(testDir),
+    compare = checkString(compareDir)
   )
-  for (role in sideNames) checkDirectoriesExist(directories[[role]], role)
+  for (role in sideNames) {
+    checkDirectoriesExist(directories[[role]], role)
+  }
   compareDirectories(directories, settings)
 }
 
 compareDirectories <- function(directories, settings) {
   request <- list(
-    control = directories$control, test = directories$test, compare = directories$compare[[1]],
-    clean = settings$clean$compare, settings = judgeSettings(settings)
+    control = directories$control,
+    test = directories$test,
+    compare = directories$compare[[1]],
+    clean = settings$clean$compare,
+    settings = judgeSettings(settings)
   )
   x <- engine("compare", request, threads = settings$ncpu, activity = "Comparing")
   for (role in sideNames) {

@@ -29,7 +29,9 @@ gdiffDevice <- function(name, suffix = name, open, close) {
     badArgument("suffix", 'a file suffix, such as "png"', suffix)
   }
   checkFunction(if (!missing(open)) open, "open")
-  if (missing(close)) close <- standalone(formals(function(dir, name) NULL), quote(grDevices::dev.off()))
+  if (missing(close)) {
+    close <- standalone(formals(function(dir, name) NULL), quote(grDevices::dev.off()))
+  }
   checkFunction(close)
   structure(list(name = name, suffix = suffix, open = open, close = close), class = "gdiffDevice")
 }
@@ -52,13 +54,17 @@ svgDevice <- function(...) builtInDevice("svg", "svg", list(...), onefile = FALS
 
 #' @rdname gdiffDevice
 #' @export
-cairo_pdf_device <- function(suffix = ".cairo.pdf", ...) { # nolint: object_name_linter.
+cairo_pdf_device <- function(suffix = ".cairo.pdf", ...) {
   builtInDevice("cairo_pdf", checkString(suffix), list(...), onefile = FALSE)
 }
 
 builtInDevice <- function(name, suffix, arguments, ...) {
   if (any(c("file", "filename") %in% names(arguments))) {
-    abort("argument", "gdiff names a device's files itself.", hint = "Use `name` to choose their names.")
+    abort(
+      "argument",
+      "gdiff names a device's files itself.",
+      hint = "Use `name` to choose their names."
+    )
   }
   defaults <- list(...)
   file <- bquote(paste0(name, .(paste0("-%03d", dotted(suffix)))))
@@ -72,13 +78,18 @@ dotted <- function(suffix) sub("^[.]?", ".", suffix)
 # One device or several, as a list.
 checkDevices <- function(x) {
   devices <- if (inherits(x, "gdiffDevice")) list(x) else x
-  if (!is.list(devices) || length(devices) == 0 || !all(vapply(devices, inherits, NA, "gdiffDevice"))) {
+  if (
+    !is.list(devices) || length(devices) == 0 || !all(vapply(devices, inherits, NA, "gdiffDevice"))
+  ) {
     badArgument("device", "a device, such as pngDevice(), or a list of them", x)
   }
   suffixes <- tolower(dotted(field(devices, "suffix")))
   if (repeated <- anyDuplicated(suffixes)) {
     abort(
-      "argument", "Two devices both write '", suffixes[repeated], "' files, which would share names.",
+      "argument",
+      "Two devices both write '",
+      suffixes[repeated],
+      "' files, which would share names.",
       hint = "Draw them in separate directories, or give one another suffix with gdiffDevice()."
     )
   }

@@ -15,7 +15,11 @@ drawSides <- function(sides, settings, stage) {
     return(drawWithWorkers(sides, settings))
   }
   sapply(names(sides), simplify = FALSE, function(role) {
-    if (byWorker[[role]]) drawWithWorkers(sides[role], settings)[[1]] else drawers[[role]](sides[[role]], settings)
+    if (byWorker[[role]]) {
+      drawWithWorkers(sides[role], settings)[[1]]
+    } else {
+      drawers[[role]](sides[[role]], settings)
+    }
   })
 }
 
@@ -29,8 +33,14 @@ drawWithWorkers <- function(sides, settings) {
   together <- length(sides) > 1 && settings$ncpu > 1 && is.null(sides[[1]]$source$figures)
   share <- if (together) ceiling(settings$ncpu / length(sides)) else settings$ncpu
   pools <- list()
-  on.exit(for (pool in pools) pool$close())
-  for (role in names(sides)) pools[[role]] <- newPool(sides[[role]], settings, share)
+  on.exit(
+    for (pool in pools) {
+      pool$close()
+    }
+  )
+  for (role in names(sides)) {
+    pools[[role]] <- newPool(sides[[role]], settings, share)
+  }
   checkReady(pools, sides)
 
   jobs <- findJobs(pools, sides)
@@ -38,7 +48,9 @@ drawWithWorkers <- function(sides, settings) {
   replies <- list()
   for (roles in if (together) list(names(sides)) else names(sides)) {
     replies[roles] <- ask(pools[roles], requests[roles], activity = "Drawing")
-    for (role in roles) raiseFigureErrors(replies[[role]], jobs[[role]], sides[[role]])
+    for (role in roles) {
+      raiseFigureErrors(replies[[role]], jobs[[role]], sides[[role]])
+    }
   }
   loaded <- lapply(replies, function(replies) {
     list(request("describe", unique(unlist(lapply(replies, function(reply) reply$value$packages)))))
@@ -52,7 +64,9 @@ request <- function(handler, argument = NULL) list(handler = handler, argument =
 # For requests that must succeed. Returns each pool's values.
 askOrStop <- function(pools, requests, sides) {
   Map(ask(pools, requests), sides, f = function(replies, side) {
-    lapply(replies, function(reply) if (is.null(reply$error)) reply$value else sessionFailed(side$session, reply$error))
+    lapply(replies, function(reply) {
+      if (is.null(reply$error)) reply$value else sessionFailed(side$session, reply$error)
+    })
   })
 }
 
@@ -61,7 +75,9 @@ checkReady <- function(pools, sides) {
   for (versions in lapply(askOrStop(pools, greetings, sides), unlist)) {
     if (length(unique(versions)) > 1) {
       warn(
-        "mixed_versions", "The nodes run different R versions (", toString(unique(versions)),
+        "mixed_versions",
+        "The nodes run different R versions (",
+        toString(unique(versions)),
         "), so a page depends on which node draws it."
       )
     }
@@ -70,17 +86,27 @@ checkReady <- function(pools, sides) {
 
 # Each side's jobs, with the `stems` of their file names and a `dir` to draw in.
 findJobs <- function(pools, sides) {
-  queries <- lapply(sides, function(side) if (!is.null(side$source$query)) list(request("list", side$source$query)))
+  queries <- lapply(sides, function(side) {
+    if (!is.null(side$source$query)) list(request("list", side$source$query))
+  })
   jobs <- Map(askOrStop(pools, queries, sides), sides, f = function(listed, side) {
     figures <- side$source$figures
-    if (is.null(figures)) listed[[1]] else records(name = names(figures), names = names(figures), figure = figures)
+    if (is.null(figures)) {
+      listed[[1]]
+    } else {
+      records(name = names(figures), names = names(figures), figure = figures)
+    }
   })
-  if (all(lengths(jobs) == 0)) nothingToRun(sides[[1]]$source$query)
+  if (all(lengths(jobs) == 0)) {
+    nothingToRun(sides[[1]]$source$query)
+  }
   # Over both sides at once, so that a name has one stem on both.
   names <- unique(unlist(lapply(jobs, lapply, `[[`, "names")))
   stems <- list2env(as.list(stats::setNames(fileStems(names), names)))
   Map(jobs, sides, f = function(jobs, side) {
-    if (!is.null(side$only)) jobs <- jobs[field(jobs, "name") %in% side$only]
+    if (!is.null(side$only)) {
+      jobs <- jobs[field(jobs, "name") %in% side$only]
+    }
     Map(jobs, seq_along(jobs), f = function(job, i) {
       job$stems <- unlist(mget(job$names, stems), use.names = FALSE)
       # What the device sees must be a name in any locale.
@@ -97,25 +123,40 @@ raiseFigureErrors <- function(replies, jobs, side) {
     return()
   }
   for (i in seq_along(replies)) {
-    for (message in replies[[i]]$warnings) warning(message, call. = FALSE)
+    for (message in replies[[i]]$warnings) {
+      warning(message, call. = FALSE)
+    }
     if (!is.null(replies[[i]]$error)) figureFailed(jobs[[i]]$name, side$role, replies[[i]]$error)
   }
 }
 
 figureFailed <- function(name, role, message, parent = NULL) {
   abort(
-    "figure", "Drawing '", name, "'", if (role %in% sideNames) paste(" for the", role, "output"),
-    " failed: ", message,
+    "figure",
+    "Drawing '",
+    name,
+    "'",
+    if (role %in% sideNames) paste(" for the", role, "output"),
+    " failed: ",
+    message,
     data = list(parent = parent)
   )
 }
 
 collectReplies <- function(replies, jobs, side, info) {
   failed <- !is.na(field(replies, "error"))
-  files <- Map(stageFiles, lapply(replies[!failed], function(reply) reply$value$openings), jobs[!failed], list(side))
+  files <- Map(
+    stageFiles,
+    lapply(replies[!failed], function(reply) reply$value$openings),
+    jobs[!failed],
+    list(side)
+  )
   list(
     files = unlist(files, recursive = FALSE),
-    failures = records(job = field(jobs[failed], "name"), message = field(replies[failed], "error")),
+    failures = records(
+      job = field(jobs[failed], "name"),
+      message = field(replies[failed], "error")
+    ),
     info = info[[1]],
     required = if (!isTRUE(side$source$mayBeBlank)) names(side$source$figures)
   )

@@ -12,7 +12,9 @@ engine <- function(name, ..., threads = 1L, activity = NULL) {
     # R looks for Ctrl-C only now and then, but always here.
     Sys.sleep(0)
   }
-  if (!is.null(state$error)) abort(state$class, state$error)
+  if (!is.null(state$error)) {
+    abort(state$class, state$error)
+  }
   state$value
 }
 
@@ -26,10 +28,15 @@ progressBar <- function(activity) {
       if (is.null(activity) || total == 0 || proc.time()[["elapsed"]] - started < 1) {
         return()
       }
-      id <<- id %||% cli::cli_progress_bar(
-        activity,
-        total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE, .envir = owner
-      )
+      id <<- id %||%
+        cli::cli_progress_bar(
+          activity,
+          total = total,
+          current = FALSE,
+          auto_terminate = FALSE,
+          .auto_close = FALSE,
+          .envir = owner
+        )
       cli::cli_progress_update(id = id, set = done, total = total, .envir = owner)
     },
     done = function() if (!is.null(id)) cli::cli_progress_done(id)
@@ -39,7 +46,9 @@ progressBar <- function(activity) {
 # How the engine turns vector files into pixels.
 rendering <- function(dpi = 72) {
   command <- Sys.getenv("R_GSCMD")
-  if (!nzchar(command)) command <- if (.Platform$OS.type == "windows") "gswin64c" else "gs"
+  if (!nzchar(command)) {
+    command <- if (.Platform$OS.type == "windows") "gswin64c" else "gs"
+  }
   list(dpi = dpi, ghostscript = path.expand(command))
 }
 

@@ -7,7 +7,10 @@ abort <- function(class, ..., hint = NULL, data = list()) {
 }
 
 warn <- function(class, ...) {
-  warning(warningCondition(paste0(...), class = c(paste0("gdiff_warning_", class), "gdiff_warning")))
+  warning(warningCondition(
+    paste0(...),
+    class = c(paste0("gdiff_warning_", class), "gdiff_warning")
+  ))
 }
 
 badArgument <- function(name, wanted, x, hint = NULL) {
@@ -26,12 +29,16 @@ checkString <- function(x, name = deparse1(substitute(x)), allowNull = FALSE) {
 }
 
 checkStrings <- function(x, name = deparse1(substitute(x)), allowNull = FALSE) {
-  if (!(allowNull && is.null(x)) && !isStrings(x)) badArgument(name, "non-empty strings", x)
+  if (!(allowNull && is.null(x)) && !isStrings(x)) {
+    badArgument(name, "non-empty strings", x)
+  }
   invisible(x)
 }
 
 checkFlag <- function(x, name = deparse1(substitute(x))) {
-  if (!isTRUE(x) && !isFALSE(x)) badArgument(name, "TRUE or FALSE", x)
+  if (!isTRUE(x) && !isFALSE(x)) {
+    badArgument(name, "TRUE or FALSE", x)
+  }
   invisible(x)
 }
 
@@ -46,13 +53,19 @@ checkNumber <- function(x, min, max = Inf, whole = FALSE, name = deparse1(substi
 
 checkChoice <- function(x, choices, several = FALSE, name = deparse1(substitute(x))) {
   if (!isStrings(x) || !all(x %in% choices) || !several && length(x) > 1) {
-    badArgument(name, paste(if (several) "among" else "one of", toString(dQuote(choices, FALSE))), x)
+    badArgument(
+      name,
+      paste(if (several) "among" else "one of", toString(dQuote(choices, FALSE))),
+      x
+    )
   }
   invisible(x)
 }
 
 checkFunction <- function(x, name = deparse1(substitute(x))) {
-  if (!is.function(x)) badArgument(name, "a function", x)
+  if (!is.function(x)) {
+    badArgument(name, "a function", x)
+  }
   invisible(x)
 }
 
@@ -66,7 +79,12 @@ checkComparison <- function(x) {
 checkInstalled <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
     abort(
-      "missing_package", "The ", package, " package is needed ", purpose, ".",
+      "missing_package",
+      "The ",
+      package,
+      " package is needed ",
+      purpose,
+      ".",
       hint = sprintf('Install it with install.packages("%s").', package)
     )
   }

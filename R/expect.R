@@ -26,12 +26,18 @@
 #'   })
 #' }
 #' @export
-expect_gdiff <- function(title, fig, ..., device = portableDevice(), variant = NULL, cran = TRUE) { # nolint: object_name_linter.
+expect_gdiff <- function(title, fig, ..., device = portableDevice(), variant = NULL, cran = TRUE) {
   checkInstalled("testthat", "for expect_gdiff()")
   snapshots <- findSnapshots(checkString(title), checkString(variant, allowNull = TRUE))
   # A skip or an error ends the test, before its later figures can announce their files.
-  on.exit(if (!is.null(snapshots) && identical(returnValue(quote(none)), quote(none))) announce(everySnapshot(snapshots)))
-  if (!checkFlag(cran) && !identical(Sys.getenv("NOT_CRAN"), "true")) testthat::skip("On CRAN")
+  on.exit(
+    if (!is.null(snapshots) && identical(returnValue(quote(none)), quote(none))) {
+      announce(everySnapshot(snapshots))
+    }
+  )
+  if (!checkFlag(cran) && !identical(Sys.getenv("NOT_CRAN"), "true")) {
+    testthat::skip("On CRAN")
+  }
   given <- list(..., device = device)
   settings <- readSettings(given, c(argumentNames$judge, "device", "session", "seed", "timeout"))
   settings$metric <- given$metric
@@ -48,14 +54,26 @@ expect_gdiff <- function(title, fig, ..., device = portableDevice(), variant = N
 
 # The figure's pages, each with `name`, `path` and, for a portable page that is still a PDF, `dpi`.
 drawSnapshot <- function(fig, title, settings, stage) {
-  side <- list(source = figureSource(fig, "page"), devices = settings$device$test, session = settings$session$test)
-  drawn <- tryCatch(drawSides(list(figure = side), settings, stage)$figure, gdiff_error_figure = function(error) {
-    stop(error$parent %||% error)
-  })
-  if (length(drawn$failures) > 0) figureFailed(title, "figure", drawn$failures[[1]]$message)
-  tryCatch(finishPages(drawn, settings, render = FALSE)$pages, gdiff_error_nothing_drawn = function(error) {
-    nothingDrawn(title)
-  })
+  side <- list(
+    source = figureSource(fig, "page"),
+    devices = settings$device$test,
+    session = settings$session$test
+  )
+  drawn <- tryCatch(
+    drawSides(list(figure = side), settings, stage)$figure,
+    gdiff_error_figure = function(error) {
+      stop(error$parent %||% error)
+    }
+  )
+  if (length(drawn$failures) > 0) {
+    figureFailed(title, "figure", drawn$failures[[1]]$message)
+  }
+  tryCatch(
+    finishPages(drawn, settings, render = FALSE)$pages,
+    gdiff_error_nothing_drawn = function(error) {
+      nothingDrawn(title)
+    }
+  )
 }
 
 # What is wrong, for each page that fails.
@@ -70,15 +88,21 @@ checkSnapshots <- function(pages, snapshots, settings) {
     clearProposal(snapshots, name)
   }
   lost <- setdiff(snapshots$existing, names)
-  for (name in lost) writeSnapshot(noPage, proposalPath(snapshots, name))
+  for (name in lost) {
+    writeSnapshot(noPage, proposalPath(snapshots, name))
+  }
   c(problems, sprintf("%s: this page is no longer drawn", lost))
 }
 
 recordSnapshots <- function(pages, names, snapshots) {
   if (isTRUE(as.logical(Sys.getenv("CI"))) || Sys.getenv("CI") == "1") {
-    return("It has no baseline, and none is recorded under CI. Run the test locally, and commit the new snapshot.")
+    return(
+      "It has no baseline, and CI records none. Run the test locally, and commit the new file."
+    )
   }
-  for (i in seq_along(pages)) writeSnapshot(finishedBytes(pages[[i]]), file.path(snapshots$dir, names[i]))
+  for (i in seq_along(pages)) {
+    writeSnapshot(finishedBytes(pages[[i]]), file.path(snapshots$dir, names[i]))
+  }
   warn("new_snapshot", "Adding new snapshot: ", toString(file.path(snapshots$file, names)))
   NULL
 }
@@ -92,12 +116,23 @@ checkPage <- function(page, name, snapshots, settings) {
   baseline <- file.path(snapshots$dir, name)
   clearProposal(snapshots, name)
   isNew <- !name %in% snapshots$existing
-  if (!isNew && is.null(settings$metric) && !is.null(page$dpi) && engine("shows", baseline, page$path, page$dpi)) {
+  if (
+    !isNew &&
+      is.null(settings$metric) &&
+      !is.null(page$dpi) &&
+      engine("shows", baseline, page$path, page$dpi)
+  ) {
     return(NULL)
   }
   bytes <- finishedBytes(page)
-  if (isNew) writeSnapshot(noPage, baseline)
-  problem <- if (isNew) "this page is new" else comparePage(baseline, page$path, differencePath(snapshots, name), settings)
+  if (isNew) {
+    writeSnapshot(noPage, baseline)
+  }
+  problem <- if (isNew) {
+    "this page is new"
+  } else {
+    comparePage(baseline, page$path, differencePath(snapshots, name), settings)
+  }
   if (!is.null(problem)) {
     writeSnapshot(bytes, proposalPath(snapshots, name))
     paste0(name, ": ", problem)
@@ -114,24 +149,36 @@ comparePage <- function(baseline, path, image, settings) {
   }
   verdict <- tryCatch(
     if (is.null(settings$metric)) judgeByDefault() else judge(settings$metric),
-    gdiff_error_broken_file = function(error) list(status = "broken", message = conditionMessage(error))
+    gdiff_error_broken_file = function(error) {
+      list(status = "broken", message = conditionMessage(error))
+    }
   )
-  switch(verdict$status,
+  switch(
+    verdict$status,
     broken = verdict$message,
     different = sprintf(
       "%s\n  %s; difference image: %s",
-      explainFiles("page", baseline, path, settings)$detail, counted(verdict$pixels, "changed pixel"), image
+      explainFiles("page", baseline, path, settings)$detail,
+      counted(verdict$pixels, "changed pixel"),
+      image
     )
   )
 }
 
 snapshotFailure <- function(title, problems, snapshots) {
   file <- encodeString(paste0(snapshots$file, "/"), quote = '"')
-  paste(collapse = "\n", c(
-    sprintf("The figure '%s' does not match its snapshot.", title),
-    problems,
-    if (length(snapshots$existing) > 0) {
-      sprintf("Review it with testthat::snapshot_review(%s), or accept it with testthat::snapshot_accept(%s).", file, file)
-    }
-  ))
+  paste(
+    collapse = "\n",
+    c(
+      sprintf("The figure '%s' does not match its snapshot.", title),
+      problems,
+      if (length(snapshots$existing) > 0) {
+        sprintf(
+          "Review: testthat::snapshot_review(%s)\nAccept: testthat::snapshot_accept(%s)",
+          file,
+          file
+        )
+      }
+    )
+  )
 }

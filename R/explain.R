@@ -39,8 +39,15 @@ gdiffExplain <- function(x, redraw = TRUE) {
   checkComparison(x)
   checkFlag(redraw)
   rows <- which(x$rows$status %in% c("different", "control only", "test only"))
-  found <- explainFiles(x$rows$name[rows], rowPaths(x, "control")[rows], rowPaths(x, "test")[rows], x$settings)
-  if (redraw && !is.null(x$recipe) && !all(found$read)) found <- explainByRedrawing(found, x)
+  found <- explainFiles(
+    x$rows$name[rows],
+    rowPaths(x, "control")[rows],
+    rowPaths(x, "test")[rows],
+    x$settings
+  )
+  if (redraw && !is.null(x$recipe) && !all(found$read)) {
+    found <- explainByRedrawing(found, x)
+  }
   newExplanation(found, x)
 }
 
@@ -49,13 +56,29 @@ gdiffExplain <- function(x, redraw = TRUE) {
 explainFiles <- function(names, control, test, settings) {
   request <- list(
     sheets = records(name = names, control = control, test = test),
-    rendering = rendering(settings$dpi), tolerance = settings$metric$tolerance
+    rendering = rendering(settings$dpi),
+    tolerance = settings$metric$tolerance
   )
   found <- engine("explain", request, threads = defaultCores(), activity = "Explaining")
-  list2DF(list(name = field(found, "name"), cause = field(found, "cause"), detail = field(found, "detail"), read = field(found, "read", NA)))
+  list2DF(list(
+    name = field(found, "name"),
+    cause = field(found, "cause"),
+    detail = field(found, "detail"),
+    read = field(found, "read", NA)
+  ))
 }
 
-causes <- c("text", "elements", "size", "geometry", "colour", "style", "pixels", "page order", "rendering")
+causes <- c(
+  "text",
+  "elements",
+  "size",
+  "geometry",
+  "colour",
+  "style",
+  "pixels",
+  "page order",
+  "rendering"
+)
 
 newExplanation <- function(found, x) {
   severity <- match(sub(",.*", "", found$cause), causes)
@@ -81,10 +104,16 @@ print.gdiffExplanation <- function(x, groups = NULL, ...) {
   if (!all(c("name", "cause", "detail", "group") %in% names(x))) {
     return(NextMethod())
   }
-  if (!is.null(groups)) checkNumber(groups, 1)
+  if (!is.null(groups)) {
+    checkNumber(groups, 1)
+  }
   writeLines(c(formatSessions(attr(x, "sessions")), formatGroups(x, groups)))
   if (isTRUE(attr(x, "unexplained") > 0)) {
-    cat("\nThe comparison also has", counted(attr(x, "unexplained"), "row"), "mismatched, broken or failed.\n")
+    cat(
+      "\nThe comparison also has",
+      counted(attr(x, "unexplained"), "row"),
+      "mismatched, broken or failed.\n"
+    )
   }
   invisible(x)
 }
@@ -115,16 +144,27 @@ formatGroups <- function(x, most) {
   sections <- Map(byCause, names(byCause), f = function(rows, cause) {
     groups <- split(seq_len(nrow(rows)), rows$group)
     shown <- lapply(utils::head(groups, min(most, length(groups))), function(i) {
-      fit(c(sprintf("  [%d] %s", rows$group[i[1]], rows$detail[i[1]]), paste0("      ", listed(rows$name[i]))))
+      fit(c(
+        sprintf("  [%d] %s", rows$group[i[1]], rows$detail[i[1]]),
+        paste0("      ", listed(rows$name[i]))
+      ))
     })
     hidden <- length(groups) - length(shown)
     c(
-      sprintf("%s: %s%s", cause, counted(nrow(rows), "picture"), if (hidden > 0) sprintf(" in %d groups, %d not shown", length(groups), hidden) else ""),
+      sprintf(
+        "%s: %s%s",
+        cause,
+        counted(nrow(rows), "picture"),
+        if (hidden > 0) sprintf(" in %d groups, %d not shown", length(groups), hidden) else ""
+      ),
       unlist(shown)
     )
   })
   total <- paste0(
-    counted(nrow(x), "picture"), if (nrow(x) == 1) " differs" else " differ", ", in ", counted(sum(counts), "group"),
+    counted(nrow(x), "picture"),
+    if (nrow(x) == 1) " differs" else " differ",
+    ", in ",
+    counted(sum(counts), "group"),
     if (copies > 0) sprintf(" (not counting %s)", counted(copies, "duplicate"))
   )
   c(total, unlist(sections, use.names = FALSE))

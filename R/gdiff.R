@@ -29,18 +29,24 @@
 #' \dontshow{setwd(home)}
 #' @export
 gdiff <- function(x, name, ...) {
-  if (missing(name)) name <- figureName(substitute(x))
+  if (missing(name)) {
+    name <- figureName(substitute(x))
+  }
   checkString(name)
   settings <- readSettings(list(...), argumentNames$all)
   figures <- perSide(x, "x")
-  if (is.null(x)) checkFigure(x)
+  if (is.null(x)) {
+    checkFigure(x)
+  }
   drawAndCompare(lapply(figures, function(x) if (!is.null(x)) figureSource(x, name)), settings)
 }
 
 #' @rdname gdiff
 #' @export
 gdiffOutput <- function(x, dir, name, ...) {
-  if (missing(name)) name <- figureName(substitute(x))
+  if (missing(name)) {
+    name <- figureName(substitute(x))
+  }
   drawOnly(figureSource(x, checkString(name)), dir, readSettings(list(...), argumentNames$output))
 }
 
@@ -50,7 +56,9 @@ figureSource <- function(x, name) list(figures = stats::setNames(list(checkFigur
 checkFigure <- function(x, name = "x") {
   if (!is.function(x) && (!is.object(x) || is.data.frame(x) || is.atomic(x))) {
     badArgument(
-      name, "a function of no arguments or a plot object", x,
+      name,
+      "a function of no arguments or a plot object",
+      x,
       hint = "For code that draws, wrap it in a function: function() plot(1)."
     )
   }
@@ -60,18 +68,25 @@ checkFigure <- function(x, name = "x") {
 # A *side* is a source, and where and how it is drawn.
 newSide <- function(role, source, directory, settings) {
   list(
-    source = source, directory = directory, clean = settings$clean[[role]],
-    devices = settings$device[[role]], session = settings$session[[role]]
+    source = source,
+    directory = directory,
+    clean = settings$clean[[role]],
+    devices = settings$device[[role]],
+    session = settings$session[[role]]
   )
 }
 
 drawAndCompare <- function(sources, settings) {
   directories <- resolveDirectories(
-    control = settings$controlDir, test = settings$testDir, compare = settings$compareDir
+    control = settings$controlDir,
+    test = settings$testDir,
+    compare = settings$compareDir
   )
   isDrawn <- !vapply(sources, is.null, NA)
   if (settings$compare) {
-    for (role in sideNames[!isDrawn]) checkDirectoriesExist(directories[[role]], role)
+    for (role in sideNames[!isDrawn]) {
+      checkDirectoriesExist(directories[[role]], role)
+    }
     if (!settings$clean$compare) engine("checkUnused", directories$compare[[1]]$path)
   }
   sides <- sapply(sideNames[isDrawn], simplify = FALSE, function(role) {
@@ -103,7 +118,9 @@ drawOnly <- function(source, dir, settings) {
 
 # Draws the sides, and only then puts their files in place.
 writeSides <- function(sides, settings) {
-  for (side in sides) if (!side$clean) engine("checkUnused", side$directory$path)
+  for (side in sides) {
+    if (!side$clean) engine("checkUnused", side$directory$path)
+  }
   stage <- scratchDirectory()
   on.exit(removeDirectory(stage))
   drawn <- lapply(drawSides(sides, settings, stage), finishPages, settings)

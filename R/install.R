@@ -4,7 +4,8 @@
 installPackage <- function(path, session) {
   if (!isLocalSession(session)) {
     abort(
-      "argument", "A source directory can be drawn only in a session on this machine.",
+      "argument",
+      "A source directory can be drawn only in a session on this machine.",
       hint = "Install the package where the session runs, and give its name."
     )
   }
@@ -18,10 +19,18 @@ installPackage <- function(path, session) {
   file.copy(file.path(path, contents), source, recursive = TRUE)
 
   env <- localEnvironment(session)
-  env["R_LIBS"] <- paste(c(session$libPaths, if (isThisR(session)) .libPaths()), collapse = .Platform$path.sep)
+  env["R_LIBS"] <- paste(
+    c(session$libPaths, if (isThisR(session)) .libPaths()),
+    collapse = .Platform$path.sep
+  )
   script <- file.path(home, "install.R")
-  writeLines('quit(status = tools::Rcmd(shQuote(c("INSTALL", "--preclean", "--no-byte-compile", commandArgs(TRUE)))))', script)
-  command <- list(program = session$Rpath, arguments = c("--no-init-file", script, paste0("--library=", library), source), env = env)
+  writeLines('quit(status = tools::Rcmd(c("INSTALL", shQuote(commandArgs(TRUE)))))', script)
+  options <- c("--preclean", "--no-byte-compile", paste0("--library=", library))
+  command <- list(
+    program = session$Rpath,
+    arguments = c("--no-init-file", script, options, source),
+    env = env
+  )
   process <- startProcess(command, session)
   on.exit(process$kill_tree())
   log <- character()

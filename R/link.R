@@ -1,5 +1,9 @@
 # Runs the first object on the standard input. It has no space or newline for Rscript to mangle.
-bootstrap <- c("--no-init-file", "-e", '(function(input)eval(unserialize(input)))(file("stdin","rb"))')
+bootstrap <- c(
+  "--no-init-file",
+  "-e",
+  '(function(input)eval(unserialize(input)))(file("stdin","rb"))'
+)
 
 # The seconds that a worker may take to start, or to answer beyond a job's own limit.
 patience <- 60
@@ -49,11 +53,23 @@ newLink <- function(command, session) {
     isTimedOut <- process$is_alive()
     cause <- paste(complaints, collapse = "\n")
     if (pending == "draw" && !setup$isolates) {
-      list(error = if (isTimedOut) sprintf("timed out after %s seconds", setup$timeout) else trimws(paste("R quit, crashed or was killed.", cause)))
+      list(
+        error = if (isTimedOut) {
+          sprintf("timed out after %s seconds", setup$timeout)
+        } else {
+          trimws(paste("R quit, crashed or was killed.", cause))
+        }
+      )
     } else if (isTimedOut) {
       fail(trimws(paste("it does not answer.", cause)))
     } else {
-      fail(trimws(paste0(if (pending == "ready") "it did not start" else "it stopped in mid-run", " (exit status ", process$get_exit_status(), ").\n", cause)))
+      fail(trimws(paste0(
+        if (pending == "ready") "it did not start" else "it stopped in mid-run",
+        " (exit status ",
+        process$get_exit_status(),
+        ").\n",
+        cause
+      )))
     }
   }
 
@@ -79,15 +95,23 @@ newLink <- function(command, session) {
       if (is.null(reply) && !wasLive) {
         return(giveUp())
       }
-      if (!is.null(reply)) pending <<- NULL
+      if (!is.null(reply)) {
+        pending <<- NULL
+      }
       reply
     },
     close = function() {
       suspendInterrupts({
         # With its input closed, an idle worker at the far end leaves by itself.
         try(close(process$get_input_connection()), silent = TRUE)
-        if (is.null(pending)) process$kill() else process$kill_tree()
-        if (!is.null(command$cleanUp)) command$cleanUp(isStarting = identical(pending %||% "", "ready"))
+        if (is.null(pending)) {
+          process$kill()
+        } else {
+          process$kill_tree()
+        }
+        if (!is.null(command$cleanUp)) {
+          command$cleanUp(isStarting = identical(pending %||% "", "ready"))
+        }
       })
     }
   )
@@ -96,12 +120,27 @@ newLink <- function(command, session) {
 startProcess <- function(command, session) {
   tryCatch(
     processx::process$new(
-      command$program, command$arguments,
-      stdin = "|", stdout = "|", stderr = "|", env = command$env, poll_connection = FALSE
+      command$program,
+      command$arguments,
+      stdin = "|",
+      stdout = "|",
+      stderr = "|",
+      env = command$env,
+      poll_connection = FALSE
     ),
     error = function(error) {
-      hint <- if (isLocalSession(session)) "Set `Rpath` to the path of an Rscript." else "Install it, and put it on the PATH."
-      abort("session", "Cannot run '", command$program, "': it does not exist, or is not a program.", hint = hint)
+      hint <- if (isLocalSession(session)) {
+        "Set `Rpath` to the path of an Rscript."
+      } else {
+        "Install it, and put it on the PATH."
+      }
+      abort(
+        "session",
+        "Cannot run '",
+        command$program,
+        "': it does not exist, or is not a program.",
+        hint = hint
+      )
     }
   )
 }

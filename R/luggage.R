@@ -19,11 +19,15 @@ pack <- function(devices, figures) {
 workerLibraries <- function(session, luggage, query) {
   packages <- union(query$package, luggage$packages)
   sameR <- isThisR(session)
-  inDevelopment <- Filter(function(package) {
-    isWanted <- package %in% c(packages, luggage$words) || sameR && package != "gdiff"
-    isWanted && exists(".__DEVTOOLS__", asNamespace(package), inherits = FALSE) &&
-      !any(dir.exists(file.path(session$libPaths, package)))
-  }, if (isLocalSession(session)) loadedNamespaces())
+  inDevelopment <- Filter(
+    function(package) {
+      isWanted <- package %in% c(packages, luggage$words) || sameR && package != "gdiff"
+      isWanted &&
+        exists(".__DEVTOOLS__", asNamespace(package), inherits = FALSE) &&
+        !any(dir.exists(file.path(session$libPaths, package)))
+    },
+    if (isLocalSession(session)) loadedNamespaces()
+  )
   list(
     libPaths = c(character(), session$libPaths, if (sameR) .libPaths()),
     packages = packages,
@@ -46,7 +50,9 @@ findGlobals <- function(x) {
     found$words <- union(found$words, c(used$symbols, used$strings))
     for (name in setdiff(c(used$symbols, used$strings, globalMethods(used$symbols)), arguments)) {
       isRead <- name %in% used$symbols && !name %in% used$assigned
-      for (home in definitionsOf(name, env)) visitDefinition(name, home, isRead)
+      for (home in definitionsOf(name, env)) {
+        visitDefinition(name, home, isRead)
+      }
     }
   }
   visitDefinition <- function(name, home, isRead) {
@@ -57,7 +63,9 @@ findGlobals <- function(x) {
       if (isRead) found$packages <- union(found$packages, sub("^package:", "", label))
     } else {
       value <- tryCatch(get(name, home), error = function(error) NULL)
-      if (isOnSearchPath(home) && !name %in% names(found$globals)) found$globals[name] <- list(value)
+      if (isOnSearchPath(home) && !name %in% names(found$globals)) {
+        found$globals[name] <- list(value)
+      }
       visit(value)
     }
   }
@@ -70,10 +78,14 @@ findGlobals <- function(x) {
       if (isNew(x)) visitCode(unclass(x), environment(x) %||% globalenv())
     } else if (is.environment(x)) {
       if (!isNamespace(x) && !isOnSearchPath(x) && isNew(x)) {
-        for (name in ls(x, all.names = TRUE)) visit(tryCatch(get(name, x), error = function(error) NULL))
+        for (name in ls(x, all.names = TRUE)) {
+          visit(tryCatch(get(name, x), error = function(error) NULL))
+        }
       }
     } else if (!is.atomic(x)) {
-      for (part in c(if (is.list(x)) unclass(x), attributes(x))) if (!missing(part)) visit(part)
+      for (part in c(if (is.list(x)) unclass(x), attributes(x))) {
+        if (!missing(part)) visit(part)
+      }
     }
   }
   visit(x)
@@ -90,8 +102,13 @@ definitionsOf <- function(name, env) {
   homes <- list()
   while (!identical(env, emptyenv())) {
     if (exists(name, env, inherits = FALSE)) {
-      isFunction <- tryCatch(exists(name, env, mode = "function", inherits = FALSE), error = function(error) FALSE)
-      if (isFunction || length(homes) == 0) homes <- c(homes, env)
+      isFunction <- tryCatch(
+        exists(name, env, mode = "function", inherits = FALSE),
+        error = function(error) FALSE
+      )
+      if (isFunction || length(homes) == 0) {
+        homes <- c(homes, env)
+      }
       if (isFunction) break
     }
     env <- parent.env(env)
@@ -103,7 +120,10 @@ definitionsOf <- function(name, env) {
 globalMethods <- function(generics) {
   candidates <- grep(".", ls(globalenv()), fixed = TRUE, value = TRUE)
   prefixes <- paste0(c(generics, "print", "format", "plot", "drawDetails", "makeContent"), ".")
-  Filter(function(name) any(startsWith(name, prefixes)) && is.function(globalenv()[[name]]), candidates)
+  Filter(
+    function(name) any(startsWith(name, prefixes)) && is.function(globalenv()[[name]]),
+    candidates
+  )
 }
 
 # The `symbols` in some code, those of them that it has `assigned`, and its short `strings`,
@@ -118,12 +138,24 @@ codeNames <- function(code) {
     } else if (is.call(code) || is.pairlist(code) || is.expression(code)) {
       parts <- as.list(code)
       operator <- if (is.call(code) && is.name(code[[1]])) as.character(code[[1]]) else ""
-      if (operator %in% c("<-", "=", "for") && is.name(code[[2]])) assigned <<- c(assigned, as.character(code[[2]]))
-      if (operator %in% c("::", ":::")) parts <- list(as.character(code[[2]]))
-      if (operator %in% c("$", "@") && !identical(parts[[2]], quote(.env))) parts <- parts[1:2]
-      for (part in parts) if (!missing(part)) walk(part)
+      if (operator %in% c("<-", "=", "for") && is.name(code[[2]])) {
+        assigned <<- c(assigned, as.character(code[[2]]))
+      }
+      if (operator %in% c("::", ":::")) {
+        parts <- list(as.character(code[[2]]))
+      }
+      if (operator %in% c("$", "@") && !identical(parts[[2]], quote(.env))) {
+        parts <- parts[1:2]
+      }
+      for (part in parts) {
+        if (!missing(part)) walk(part)
+      }
     }
   }
   walk(code)
-  list(symbols = setdiff(symbols, c("", "...")), assigned = assigned, strings = setdiff(strings, c("", "...")))
+  list(
+    symbols = setdiff(symbols, c("", "...")),
+    assigned = assigned,
+    strings = setdiff(strings, c("", "..."))
+  )
 }

@@ -47,8 +47,10 @@ tolerantMetric <- function(threshold = 0.1, antialias = TRUE) {
 perceptualMetric <- function(fov = 45, gamma = 2.2, luminance = 100, colourFactor = 1) {
   newMetric(
     "perceptual",
-    fov = checkNumber(fov, 0.1, 179), gamma = checkNumber(gamma, 0.1, 10),
-    luminance = checkNumber(luminance, 0.001, 1e6), colourFactor = checkNumber(colourFactor, 0, 1)
+    fov = checkNumber(fov, 0.1, 179),
+    gamma = checkNumber(gamma, 0.1, 10),
+    luminance = checkNumber(luminance, 0.001, 1e6),
+    colourFactor = checkNumber(colourFactor, 0, 1)
   )
 }
 

@@ -39,14 +39,24 @@
 #' \dontshow{setwd(home)}
 #' @export
 gdiffExamples <- function(fun, name, ..., package) {
-  source <- exampleSource(fun, substitute(fun), if (!missing(name)) name, if (!missing(package)) package)
+  source <- exampleSource(
+    fun,
+    substitute(fun),
+    if (!missing(name)) name,
+    if (!missing(package)) package
+  )
   drawAndCompare(list(control = source, test = source), readSettings(list(...), argumentNames$all))
 }
 
 #' @rdname gdiffExamples
 #' @export
 gdiffExamplesOutput <- function(fun, dir, name, ..., package) {
-  source <- exampleSource(fun, substitute(fun), if (!missing(name)) name, if (!missing(package)) package)
+  source <- exampleSource(
+    fun,
+    substitute(fun),
+    if (!missing(name)) name,
+    if (!missing(package)) package
+  )
   drawOnly(source, dir, readSettings(list(...), argumentNames$output))
 }
 
@@ -68,7 +78,8 @@ gdiffPackageOutput <- function(pkg, dir, ..., what = "examples") {
 
 comparePackages <- function(packages, what, settings) {
   control <- locatePackage(packages$control, what, settings$session$control)
-  isShared <- identical(packages$control, packages$test) && identical(settings$session$control, settings$session$test)
+  isShared <- identical(packages$control, packages$test) &&
+    identical(settings$session$control, settings$session$test)
   test <- if (isShared) control else locatePackage(packages$test, what, settings$session$test)
   settings$session <- list(control = control$session, test = test$session)
   drawAndCompare(list(control = control$source, test = test$source), settings)
@@ -76,14 +87,19 @@ comparePackages <- function(packages, what, settings) {
 
 # The `source` of a package's jobs, and a `session` that can load it.
 locatePackage <- function(pkg, what, session) {
-  query <- list(what = unique(checkChoice(what, c("examples", "tests", "vignettes", "demos"), several = TRUE)))
+  query <- list(
+    what = unique(checkChoice(what, c("examples", "tests", "vignettes", "demos"), several = TRUE))
+  )
   isName <- grepl("^[[:alpha:]][[:alnum:].]*$", pkg)
   hasSource <- file.exists(file.path(pkg, "DESCRIPTION"))
-  isInstalled <- isName && (!is.null(session$libPaths) || !isThisR(session) || nzchar(system.file(package = pkg)))
+  isInstalled <- isName &&
+    (!is.null(session$libPaths) || !isThisR(session) || nzchar(system.file(package = pkg)))
   if (isName && (isInstalled || !hasSource)) {
     return(list(source = list(query = c(query, package = pkg)), session = session))
   }
-  if (!hasSource) badArgument("pkg", "a package's name, or a directory with a DESCRIPTION", pkg)
+  if (!hasSource) {
+    badArgument("pkg", "a package's name, or a directory with a DESCRIPTION", pkg)
+  }
   installed <- installPackage(pkg, session)
   session$libPaths <- c(installed$library, session$libPaths)
   list(source = list(query = c(query, installed[c("package", "source")])), session = session)
@@ -97,7 +113,9 @@ exampleSource <- function(fun, expression, name, package) {
     topic <- figureName(expression)
     if (isNamespace(home)) {
       exports <- getNamespaceExports(home)
-      if (!topic %in% exports) topic <- Find(function(name) identical(home[[name]], fun), exports) %||% topic
+      if (!topic %in% exports) {
+        topic <- Find(function(name) identical(home[[name]], fun), exports) %||% topic
+      }
       if (topic %in% exports) package <- package %||% topicPackage(topic, getNamespaceName(home))
     }
   } else {
@@ -107,7 +125,14 @@ exampleSource <- function(fun, expression, name, package) {
       topic <- sub("^[^:]*:+", "", topic)
     }
   }
-  list(query = list(what = "examples", package = package %||% topicPackage(topic), topic = topic, name = name %||% topic))
+  list(
+    query = list(
+      what = "examples",
+      package = package %||% topicPackage(topic),
+      topic = topic,
+      name = name %||% topic
+    )
+  )
 }
 
 # The package whose help has `topic`: the one preferred, or else the first on the search path.
@@ -118,18 +143,31 @@ topicPackage <- function(topic, preferred = NULL) {
     topic %in% if (nzchar(index)) names(readRDS(index)) else getNamespaceExports(package)
   }
   # R 4.0 moved plot() to base, and left its examples in graphics.
-  if (topic == "plot" && identical(unname(preferred), "base")) preferred <- NULL
+  if (topic == "plot" && identical(unname(preferred), "base")) {
+    preferred <- NULL
+  }
   package <- Find(documents, unname(c(preferred, .packages(), loadedNamespaces())))
   if (is.null(package)) {
-    abort("no_examples", "No loaded package has a help page for '", topic, "'.", hint = "Name its package with `package`.")
+    abort(
+      "no_examples",
+      "No loaded package has a help page for '",
+      topic,
+      "'.",
+      hint = "Name its package with `package`."
+    )
   }
   package
 }
 
 nothingToRun <- function(query) {
   abort(
-    "no_examples", "The package ", query$package, " has no ", paste(query$what, collapse = " or "),
-    if (!is.null(query$topic)) paste0(" for '", query$topic, "'"), ".",
+    "no_examples",
+    "The package ",
+    query$package,
+    " has no ",
+    paste(query$what, collapse = " or "),
+    if (!is.null(query$topic)) paste0(" for '", query$topic, "'"),
+    ".",
     hint = if (any(c("tests", "vignettes") %in% query$what) && is.null(query$source)) {
       "An installed package may lack them. Give the path of its source directory instead."
     }

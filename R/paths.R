@@ -30,13 +30,18 @@ resolveDirectories <- function(...) {
       "same_directory",
       sprintf(
         "The %s directory '%s' and the %s directory '%s' are the same directory.",
-        roles[first], shown[first], roles[second], shown[second]
+        roles[first],
+        shown[first],
+        roles[second],
+        shown[second]
       ),
       hint = "Give each its own."
     )
   }
   isFile <- file.exists(paths) & !dir.exists(paths)
-  if (any(isFile)) abort("directory", "'", shown[isFile][1], "' is a file, not a directory.")
+  if (any(isFile)) {
+    abort("directory", "'", shown[isFile][1], "' is a file, not a directory.")
+  }
   lapply(split(seq_along(paths), roles), function(i) records(path = paths[i], shown = shown[i]))
 }
 
@@ -44,7 +49,12 @@ checkDirectoriesExist <- function(directories, role) {
   for (directory in directories) {
     if (!dir.exists(directory$path)) {
       abort(
-        "directory", "The ", role, " directory '", directory$shown, "' does not exist.",
+        "directory",
+        "The ",
+        role,
+        " directory '",
+        directory$shown,
+        "' does not exist.",
         hint = "Check the path, or draw it first with gdiffOutput()."
       )
     }
@@ -66,6 +76,12 @@ readBytes <- function(path) readBin(path, "raw", file.size(path))
 writeWhole <- function(bytes, path) {
   suppressWarnings(try(writeBin(bytes, path), silent = TRUE))
   if (!identical(file.size(path), as.numeric(length(bytes)))) {
-    abort("io", "Cannot write '", path, "'.", hint = "Check that the disk has room, and that you may write there.")
+    abort(
+      "io",
+      "Cannot write '",
+      path,
+      "'.",
+      hint = "Check that the disk has room, and that you may write there."
+    )
   }
 }

@@ -9,7 +9,10 @@ plot.gdiffComparison <- function(x, which, ...) {
   for (row in rows) {
     pages <- c(x$rows$pages[[row]], 1)[seq_len(max(1, length(x$rows$pages[[row]])))]
     for (role in names(paths)) {
-      plotImage(readRaster(paths[[role]][row], if (role == "difference") 1 else pages, x$settings$dpi), role)
+      plotImage(
+        readRaster(paths[[role]][row], if (role == "difference") 1 else pages, x$settings$dpi),
+        role
+      )
     }
     pixels <- x$rows$pixels[row]
     count <- if (isTRUE(pixels > 0)) paste(",", counted(pixels, "pixel"))
@@ -19,8 +22,13 @@ plot.gdiffComparison <- function(x, which, ...) {
 }
 
 firstToShow <- function(x) {
-  rank <- match(x$rows$status, c("different", "tolerated", "test only", "control only", "identical"))
-  if (all(is.na(rank))) abort("argument", "The comparison has no pictures to plot.")
+  rank <- match(
+    x$rows$status,
+    c("different", "tolerated", "test only", "control only", "identical")
+  )
+  if (all(is.na(rank))) {
+    abort("argument", "The comparison has no pictures to plot.")
+  }
   which.min(rank)
 }
 
@@ -36,7 +44,10 @@ readRaster <- function(path, pages, dpi) {
   if (is.na(path)) {
     return(NULL)
   }
-  image <- tryCatch(engine("rgba", path, as.list(pages), rendering(dpi)), gdiff_error_broken_file = function(error) NULL)
+  image <- tryCatch(
+    engine("rgba", path, as.list(pages), rendering(dpi)),
+    gdiff_error_broken_file = function(error) NULL
+  )
   if (!is.null(image)) {
     pixels <- readBin(image$data, "integer", length(image$data) / 4, endian = "little")
     structure(pixels, dim = c(image$height, image$width), class = "nativeRaster", channels = 4L)

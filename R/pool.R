@@ -12,7 +12,11 @@ newPool <- function(side, settings, ncpu) {
     return(poolHere(side, c(setup, list(devices = side$devices))))
   }
   links <- list()
-  on.exit(for (link in links) link$close())
+  on.exit(
+    for (link in links) {
+      link$close()
+    }
+  )
   if (!inherits(session, "gdiffClusterSession")) {
     isSingle <- !is.null(figures) || !is.null(side$source$query$topic)
     # They start up while the luggage is packed.
@@ -21,16 +25,26 @@ newPool <- function(side, settings, ncpu) {
     }
   }
   luggage <- pack(side$devices, figures)
-  setup <- c(setup, workerLibraries(session, luggage, side$source$query), list(
-    packed = luggage$devices,
-    # A figure has a local process to itself, which the caller can time and kill.
-    isolates = is.null(figures) || !isLocalSession(session)
-  ))
+  setup <- c(
+    setup,
+    workerLibraries(session, luggage, side$source$query),
+    list(
+      packed = luggage$devices,
+      # A figure has a local process to itself, which the caller can time and kill.
+      isolates = is.null(figures) || !isLocalSession(session)
+    )
+  )
   pool <- if (length(links) > 0) poolOfLinks(links, setup) else poolOfNodes(session, setup)
   pool$drawRequest <- function(job) {
-    if (!is.null(job$figure)) job$packed <- luggage$figures[[job$name]]
+    if (!is.null(job$figure)) {
+      job$packed <- luggage$figures[[job$name]]
+    }
     job$figure <- NULL
-    if (isLocalSession(session)) request("draw", job) else c(request("draw", job[names(job) != "dir"]), saveTo = job$dir)
+    if (isLocalSession(session)) {
+      request("draw", job)
+    } else {
+      c(request("draw", job[names(job) != "dir"]), saveTo = job$dir)
+    }
   }
   on.exit()
   pool
@@ -43,9 +57,11 @@ poolHere <- function(side, setup) {
     }
     job <- request$argument
     # A calling handler keeps the failing frames for traceback() and the debugger.
-    list(value = withCallingHandlers(worker$drawJob(job, setup), error = function(error) {
-      figureFailed(job$name, side$role, conditionMessage(error), error)
-    }))
+    list(
+      value = withCallingHandlers(worker$drawJob(job, setup), error = function(error) {
+        figureFailed(job$name, side$role, conditionMessage(error), error)
+      })
+    )
   }
   list(
     size = 0,
@@ -56,36 +72,67 @@ poolHere <- function(side, setup) {
 }
 
 poolOfLinks <- function(links, setup) {
-  for (link in links) link$begin(setup)
-  list(size = length(links), links = links, close = function() for (link in links) link$close())
+  for (link in links) {
+    link$begin(setup)
+  }
+  list(size = length(links), links = links, close = function() {
+    for (link in links) {
+      link$close()
+    }
+  })
 }
 
 poolOfNodes <- function(session, setup) {
   cluster <- session$cluster
   # Other kinds of node run threads or MPI, which do not survive a fork.
   setup$mayFork <- inherits(cluster, "SOCKcluster") && length(setup$libPaths) == 0
-  visit <- standalone(formals(function(request, setup, source) NULL), bquote({
-    c(.(workerCall())$visit(request, setup, source), ticket = request$ticket)
-  }))
+  visit <- standalone(
+    formals(function(request, setup, source) NULL),
+    bquote({
+      c(.(workerCall())$visit(request, setup, source), ticket = request$ticket)
+    })
+  )
   answerBatch <- function(requests) {
     tickets <- paste(basename(tempfile()), seq_along(requests))
     replies <- tryCatch(
-      parallel::clusterApplyLB(cluster, Map(c, requests, ticket = tickets), visit, setup, workerSource),
-      error = function(error) sessionFailed(session, paste0("a node has stopped or cannot be reached (", conditionMessage(error), ")."))
+      parallel::clusterApplyLB(
+        cluster,
+        Map(c, requests, ticket = tickets),
+        visit,
+        setup,
+        workerSource
+      ),
+      error = function(error) {
+        sessionFailed(
+          session,
+          paste0("a node has stopped or cannot be reached (", conditionMessage(error), ").")
+        )
+      }
     )
     # An interrupted run leaves replies unread, which would pass for this run's.
-    if (!identical(lapply(replies, function(reply) if (is.list(reply)) reply$ticket), as.list(tickets))) {
-      sessionFailed(session, "its nodes are still answering an interrupted call. Make a new cluster.")
+    if (
+      !identical(
+        lapply(replies, function(reply) if (is.list(reply)) reply$ticket),
+        as.list(tickets)
+      )
+    ) {
+      sessionFailed(
+        session,
+        "its nodes are still answering an interrupted call. Make a new cluster."
+      )
     }
     Map(saveFiles, replies, requests)
   }
   answer <- function(requests, tick) {
     # Batches bound the pages in memory, and let the progress bar move.
     batches <- split(requests, ceiling(seq_along(requests) / (16 * length(cluster))))
-    unlist(recursive = FALSE, unname(lapply(batches, function(batch) {
-      on.exit(tick(length(batch)))
-      answerBatch(batch)
-    })))
+    unlist(
+      recursive = FALSE,
+      unname(lapply(batches, function(batch) {
+        on.exit(tick(length(batch)))
+        answerBatch(batch)
+      }))
+    )
   }
   list(size = length(cluster), answer = answer, close = function() NULL)
 }

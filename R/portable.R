@@ -35,9 +35,17 @@ portableDevice <- function(width = 7, height = 5, ...) {
 # "UTF-8//IGNORE.enc" has it convert to UTF-8, which loses nothing.
 unicodePdfDevice <- function(arguments, suffix = ".png") {
   fixed <- list(
-    onefile = FALSE, title = "", version = "1.4", paper = "special", pagecentre = TRUE,
-    encoding = "UTF-8//IGNORE.enc", colormodel = "srgb", useDingbats = FALSE, useKerning = FALSE,
-    fillOddEven = FALSE, compress = FALSE
+    onefile = FALSE,
+    title = "",
+    version = "1.4",
+    paper = "special",
+    pagecentre = TRUE,
+    encoding = "UTF-8//IGNORE.enc",
+    colormodel = "srgb",
+    useDingbats = FALSE,
+    useKerning = FALSE,
+    fillOddEven = FALSE,
+    compress = FALSE
   )
   open <- bquote(splice = TRUE, {
     dir.create(file.path(scratch <- tempfile(), "UTF-8"), recursive = TRUE)
@@ -65,8 +73,10 @@ utf8Glyphs <- function() {
       "asterisk plus comma hyphen period slash zero one two three four five six seven eight nine",
       "colon semicolon less equal greater question at"
     ),
-    LETTERS, words("bracketleft backslash bracketright asciicircum underscore grave"),
-    letters, words("braceleft bar braceright asciitilde")
+    LETTERS,
+    words("bracketleft backslash bracketright asciicircum underscore grave"),
+    letters,
+    words("braceleft bar braceright asciitilde")
   )
   narrow <- words(
     "acute breve caron cedilla circumflex dieresis dotaccent hungarumlaut macron ogonek ring tilde",

@@ -6,10 +6,16 @@ withRecipe <- function(x, sides, drawn, settings) {
     return(x)
   }
   x$recipe <- list(
-    sides = suppressWarnings(serialize(lapply(sides, `[`, c("source", "devices")), NULL, xdr = FALSE)),
+    sides = suppressWarnings(serialize(
+      lapply(sides, `[`, c("source", "devices")),
+      NULL,
+      xdr = FALSE
+    )),
     sessions = lapply(sides, `[[`, "session"),
     settings = settings[c("seed", "timeout", "ncpu")],
-    inches = lapply(drawn, function(side) Find(function(page) page$name == differing[1], side$pages)$inches),
+    inches = lapply(drawn, function(side) {
+      Find(function(page) page$name == differing[1], side$pages)$inches
+    }),
     sameDevices = isSame(sides$control$devices, sides$test$devices),
     sameCode = isSame(sides$control$source, sides$test$source),
     wd = getwd()
@@ -18,7 +24,9 @@ withRecipe <- function(x, sides, drawn, settings) {
 }
 
 # Two closures made by one call to the same function are the same.
-isSame <- function(a, b) identical(a, b) || isTRUE(try(all.equal(a, b, tolerance = 0), silent = TRUE))
+isSame <- function(a, b) {
+  identical(a, b) || isTRUE(try(all.equal(a, b, tolerance = 0), silent = TRUE))
+}
 
 # Replaces the explanations that the files alone gave, wherever a redraw is trustworthy.
 explainByRedrawing <- function(found, x) {
@@ -30,23 +38,42 @@ explainByRedrawing <- function(found, x) {
   stage <- scratchDirectory()
   on.exit(removeDirectory(stage))
   drawn <- tryCatch(
-    suppressMessages(suppressWarnings(redrawJobs(x$recipe, unique(jobOf(found$name[open])), stage))),
+    suppressMessages(suppressWarnings(redrawJobs(
+      x$recipe,
+      unique(jobOf(found$name[open])),
+      stage
+    ))),
     gdiff_error = function(error) NULL
   )
   if (is.null(drawn)) {
     return(found)
   }
-  twins <- lapply(drawn, function(side) Filter(function(page) endsWith(page$name, twinSuffix), side$pages))
-  twinPaths <- lapply(twins, function(pages) stats::setNames(field(pages, "path"), field(pages, "name")))
+  twins <- lapply(drawn, function(side) {
+    Filter(function(page) endsWith(page$name, twinSuffix), side$pages)
+  })
+  twinPaths <- lapply(twins, function(pages) {
+    stats::setNames(field(pages, "path"), field(pages, "name"))
+  })
   names <- unique(unlist(lapply(twinPaths, names)))
-  read <- explainFiles(names, unname(twinPaths$control[names]), unname(twinPaths$test[names]), x$settings)
+  read <- explainFiles(
+    names,
+    unname(twinPaths$control[names]),
+    unname(twinPaths$test[names]),
+    x$settings
+  )
 
   suffixes <- sub("^.*-[0-9]{3,}[.]", ".", found$name[open])
-  twin <- match(paste0(substr(found$name[open], 1, nchar(found$name[open]) - nchar(suffixes)), twinSuffix), read$name)
+  twin <- match(
+    paste0(substr(found$name[open], 1, nchar(found$name[open]) - nchar(suffixes)), twinSuffix),
+    read$name
+  )
   isTrusted <- !is.na(twin) & reproduces(found$name[open], drawn, x)
   # With one session and one device, only the code can have changed the pixels.
-  mayBeRendering <- x$recipe$sameDevices && (x$recipe$sameCode || !identical(x$recipe$sessions$control, x$recipe$sessions$test))
-  isTrusted <- isTrusted & read$cause[twin] != "pixels" & (read$cause[twin] != "rendering" | mayBeRendering)
+  mayBeRendering <- x$recipe$sameDevices &&
+    (x$recipe$sameCode || !identical(x$recipe$sessions$control, x$recipe$sessions$test))
+  isTrusted <- isTrusted &
+    read$cause[twin] != "pixels" &
+    (read$cause[twin] != "rendering" | mayBeRendering)
   for (i in which(isTrusted)) {
     found$cause[open[i]] <- read$cause[twin[i]]
     found$detail[open[i]] <- gsub(twinSuffix, suffixes[i], read$detail[twin[i]], fixed = TRUE)
@@ -60,10 +87,20 @@ twinSuffix <- ".gdiff-twin"
 redrawJobs <- function(recipe, jobs, stage) {
   home <- if (dir.exists(recipe$wd)) setwd(recipe$wd)
   on.exit(if (!is.null(home)) setwd(home))
-  sides <- Map(unserialize(recipe$sides), recipe$sessions, recipe$inches, f = function(side, session, inches) {
-    twin <- twinDevice(side$devices[[1]], inches)
-    list(source = side$source, devices = c(side$devices, list(twin)), session = session, only = jobs)
-  })
+  sides <- Map(
+    unserialize(recipe$sides),
+    recipe$sessions,
+    recipe$inches,
+    f = function(side, session, inches) {
+      twin <- twinDevice(side$devices[[1]], inches)
+      list(
+        source = side$source,
+        devices = c(side$devices, list(twin)),
+        session = session,
+        only = jobs
+      )
+    }
+  )
   lapply(drawSides(sides, recipe$settings, stage), finishPages, recipe$settings)
 }
 
@@ -71,8 +108,17 @@ redrawJobs <- function(recipe, jobs, stage) {
 twinDevice <- function(device, inches) {
   given <- as.list(body(device$open))
   given <- Filter(is.atomic, given[intersect(names(given), c("pointsize", "bg", "family"))])
-  if (!isTRUE(given$family %in% names(grDevices::pdfFonts()))) given$family <- NULL
-  settings <- list(width = inches[1], height = inches[2], pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
+  if (!isTRUE(given$family %in% names(grDevices::pdfFonts()))) {
+    given$family <- NULL
+  }
+  settings <- list(
+    width = inches[1],
+    height = inches[2],
+    pointsize = 12,
+    bg = "white",
+    fg = "black",
+    family = "Helvetica"
+  )
   settings[names(given)] <- given
   twin <- unicodePdfDevice(settings, twinSuffix)
   twin$dpi <- 1
@@ -85,7 +131,11 @@ reproduces <- function(names, drawn, x) {
   perSide <- lapply(sideNames, function(role) {
     pages <- drawn[[role]]$pages
     again <- field(pages, "path")[match(names, field(pages, "name"))]
-    files <- records(stored = rowPaths(x, role)[rows], digest = x$rows[[paste0(role, "Digest")]][rows], again = again)
+    files <- records(
+      stored = rowPaths(x, role)[rows],
+      digest = x$rows[[paste0(role, "Digest")]][rows],
+      again = again
+    )
     as.logical(engine("reproduced", files, rendering(x$settings$dpi), threads = defaultCores()))
   })
   perSide[[1]] & perSide[[2]]

@@ -53,19 +53,31 @@ formatComparison <- function(x, detail) {
   sections <- rowSections(rows$status)
   lines <- split(if (detail) describeRows(rows) else rows$name, sections, drop = TRUE)
   isOfPairs <- !names(lines) %in% c("Mismatched files", "Code that failed")
-  headings <- sprintf("%s [%d%s]", names(lines), lengths(lines), ifelse(isOfPairs, paste0("/", length(x$diffs)), ""))
+  headings <- sprintf(
+    "%s [%d%s]",
+    names(lines),
+    lengths(lines),
+    ifelse(isOfPairs, paste0("/", length(x$diffs)), "")
+  )
   if (!detail) {
     return(headings)
   }
   rule <- strrep("-", getOption("width"))
-  unlist(Map(function(heading, lines) c("", heading, rule, lines), headings, lines), use.names = FALSE)
+  unlist(
+    Map(function(heading, lines) c("", heading, rule, lines), headings, lines),
+    use.names = FALSE
+  )
 }
 
 rowSections <- function(status) {
   sections <- c(
-    identical = "Identical files", tolerated = "Files within tolerance", different = "Files that differ",
-    broken = "Comparisons that are broken", `control only` = "Mismatched files",
-    `test only` = "Mismatched files", failed = "Code that failed"
+    identical = "Identical files",
+    tolerated = "Files within tolerance",
+    different = "Files that differ",
+    broken = "Comparisons that are broken",
+    `control only` = "Mismatched files",
+    `test only` = "Mismatched files",
+    failed = "Code that failed"
   )
   factor(sections[status], unique(sections))
 }
@@ -89,7 +101,17 @@ describeRows <- function(rows) {
 #' @rdname gdiffComparison
 #' @export
 as.data.frame.gdiffComparison <- function(x, ...) {
-  list2DF(x$rows[c("name", "status", "pixels", "percent", "maxDelta", "control", "test", "diff", "message")])
+  list2DF(x$rows[c(
+    "name",
+    "status",
+    "pixels",
+    "percent",
+    "maxDelta",
+    "control",
+    "test",
+    "diff",
+    "message"
+  )])
 }
 
 #' @rdname gdiffComparison
@@ -116,7 +138,10 @@ matchRows <- function(x, which) {
   found <- (match(which, c(rows$name, rows$control, rows$test)) - 1) %% length(rows$name) + 1
   if (anyNA(found)) {
     abort(
-      "argument", "The comparison has no file named ", listed(sQuote(which[is.na(found)], FALSE)), ".",
+      "argument",
+      "The comparison has no file named ",
+      listed(sQuote(which[is.na(found)], FALSE)),
+      ".",
       hint = "as.data.frame(x)$name lists the names."
     )
   }
@@ -141,14 +166,24 @@ matchRows <- function(x, which) {
 #' @export
 gdiffAssert <- function(x, same = TRUE) {
   checkComparison(x)
-  wrong <- which(!x$rows$status %in% if (checkFlag(same)) c("identical", "tolerated") else "different")
+  wrong <- which(
+    !x$rows$status %in% if (checkFlag(same)) c("identical", "tolerated") else "different"
+  )
   if (length(x$rows$status) == 0) {
-    abort("assertion", "No files were compared.", hint = "Check the directories.", data = list(comparison = x))
+    abort(
+      "assertion",
+      "No files were compared.",
+      hint = "Check the directories.",
+      data = list(comparison = x)
+    )
   }
   if (length(wrong) > 0) {
     lines <- describeRows(lapply(x$rows, `[`, utils::head(wrong, 10)))
     abort(
-      "assertion", length(wrong), " of ", counted(length(x$rows$status), "picture"),
+      "assertion",
+      length(wrong),
+      " of ",
+      counted(length(x$rows$status), "picture"),
       if (same) " did not match:\n" else " did not differ:\n",
       paste(c(lines, if (length(wrong) > 10) "..."), collapse = "\n"),
       data = list(comparison = x)

@@ -13,7 +13,11 @@ gdiffRevisions <- function(control = "HEAD", test = NULL, path = ".", ...) {
   checkouts <- scratchDirectory()
   on.exit(removeDirectory(checkouts))
   revisions <- list(control = control, test = test)
-  comparePackages(Map(exportRevision, revisions, path.expand(path), file.path(checkouts, sideNames)), what, settings)
+  comparePackages(
+    Map(exportRevision, revisions, path.expand(path), file.path(checkouts, sideNames)),
+    what,
+    settings
+  )
 }
 
 # Copies a revision, or the work tree without what git ignores, to `dir`.
@@ -27,7 +31,11 @@ exportRevision <- function(revision, path, dir) {
     files <- files[file.exists(file.path(path, files))]
     for (folder in unique(dirname(files))) {
       dir.create(file.path(dir, folder), showWarnings = FALSE, recursive = TRUE)
-      file.copy(file.path(path, files[dirname(files) == folder]), file.path(dir, folder), recursive = TRUE)
+      file.copy(
+        file.path(path, files[dirname(files) == folder]),
+        file.path(dir, folder),
+        recursive = TRUE
+      )
     }
   } else {
     git(path, "archive", "--format=tar", "--end-of-options", revision, output = output)
@@ -37,7 +45,9 @@ exportRevision <- function(revision, path, dir) {
 }
 
 git <- function(path, ..., output) {
-  if (!nzchar(Sys.which("git"))) abort("git", "gdiffRevisions() needs git.", hint = "Install it, and put it on the PATH.")
+  if (!nzchar(Sys.which("git"))) {
+    abort("git", "gdiffRevisions() needs git.", hint = "Install it, and put it on the PATH.")
+  }
   run <- processx::run("git", c("-C", path, ...), stdout = output, error_on_status = FALSE)
   if (run$status != 0) abort("git", "git failed in '", path, "': ", trimws(run$stderr))
 }

@@ -34,8 +34,14 @@ generateOutput <- function(session, codeFun, dir, device, clean, ncpu) {
 }
 
 #' @export
-generateOutput.gdiffSession <- function(session, codeFun, dir, device = pngDevice(), clean = TRUE,
-                                        ncpu = 1) {
+generateOutput.gdiffSession <- function(
+  session,
+  codeFun,
+  dir,
+  device = pngDevice(),
+  clean = TRUE,
+  ncpu = 1
+) {
   if (!isBuiltInSession(session)) {
     method <- paste0("generateOutput.", class(session)[1])
     class(session) <- class(session)[-1]
@@ -72,9 +78,18 @@ drawInCustomSession <- function(side, settings) {
   )
   manifest <- engine("manifest", side$stage)
   entries <- manifest$files
-  if (length(entries) == 0) entries <- records(name = setdiff(list.files(side$stage), c(sessionFiles, "gdiff-manifest.json")))
+  if (length(entries) == 0) {
+    entries <- records(
+      name = setdiff(list.files(side$stage), c(sessionFiles, "gdiff-manifest.json"))
+    )
+  }
   if (length(entries) + length(manifest$failures) == 0 && !is.null(side$source$figures)) {
-    abort("nothing_drawn", "generateOutput() left no pages in `dir` for the session of class ", class(side$session)[1], ".")
+    abort(
+      "nothing_drawn",
+      "generateOutput() left no pages in `dir` for the session of class ",
+      class(side$session)[1],
+      "."
+    )
   }
   list(
     pages = lapply(entries, function(entry) c(entry, path = file.path(side$stage, entry$name))),

@@ -3,7 +3,13 @@ sessionFiles <- c(".gdiffSession", "gdiff-session.rds")
 
 # sessionInfo() takes longer than a simple plot, so it is kept until it could change.
 describeThisSession <- function() {
-  state <- list(loadedNamespaces(), search(), Sys.getlocale(), RNGkind(), lapply(loadedNamespaces(), asNamespace))
+  state <- list(
+    loadedNamespaces(),
+    search(),
+    Sys.getlocale(),
+    RNGkind(),
+    lapply(loadedNamespaces(), asNamespace)
+  )
   if (!identical(the$sessionState, state)) {
     the$sessionInfo <- worker$describeSession(NULL)
     state[c(1, 5)] <- list(loadedNamespaces(), lapply(loadedNamespaces(), asNamespace))
@@ -25,18 +31,27 @@ sessionDifferences <- function(x) {
   # A package that only one side loaded is mostly gdiff's own, and says nothing.
   what <- intersect(names(facts[[1]]), names(facts[[2]]))
   what <- what[facts[[1]][what] != facts[[2]][what]]
-  data.frame(what = as.character(what), control = as.character(facts[[1]][what]), test = as.character(facts[[2]][what]))
+  data.frame(
+    what = as.character(what),
+    control = as.character(facts[[1]][what]),
+    test = as.character(facts[[2]][what])
+  )
 }
 
 sessionFacts <- function(info) {
   if (!is.list(info)) {
     return(character())
   }
-  packages <- Filter(function(package) is.list(package) && !identical(package$Priority, "base"), c(info$otherPkgs, info$loadedOnly))
+  packages <- Filter(
+    function(package) is.list(package) && !identical(package$Priority, "base"),
+    c(info$otherPkgs, info$loadedOnly)
+  )
   facts <- c(
     R = paste(info$R.version$major, info$R.version$minor, sep = "."),
-    platform = info$R.version$platform, system = info$running,
-    info$graphics[intersect(c("cairo", "pango"), names(info$graphics))], browser = info$browser,
+    platform = info$R.version$platform,
+    system = info$running,
+    info$graphics[intersect(c("cairo", "pango"), names(info$graphics))],
+    browser = info$browser,
     stats::setNames(field(packages, "Version"), names(packages))
   )
   facts[!is.na(facts) & nzchar(facts)]

@@ -43,20 +43,27 @@ currentSession <- function(libPaths = NULL) {
   gdiffSession("gdiffCurrentSession", libPaths = localLibraries(libPaths), Rpath = thisRscript())
 }
 
-# nolint start: object_name_linter.
 #' @rdname currentSession
 #' @export
 localSession <- function(libPaths = NULL, Rpath, ...) {
   checkArgumentNames(list(...), c("libPaths", "Rpath"))
   Rpath <- if (missing(Rpath)) thisRscript() else path.expand(checkString(Rpath))
-  if (!isAbsolute(Rpath) && basename(Rpath) != Rpath) Rpath <- file.path(getwd(), Rpath)
+  if (!isAbsolute(Rpath) && basename(Rpath) != Rpath) {
+    Rpath <- file.path(getwd(), Rpath)
+  }
   gdiffSession("gdiffLocalSession", libPaths = localLibraries(libPaths), Rpath = Rpath)
 }
 
 #' @rdname currentSession
 #' @export
-remoteSession <- function(remote, libPaths = NULL, Rpath = "Rscript", user = NULL, port = NULL,
-                          sshArgs = NULL) {
+remoteSession <- function(
+  remote,
+  libPaths = NULL,
+  Rpath = "Rscript",
+  user = NULL,
+  port = NULL,
+  sshArgs = NULL
+) {
   checkStrings(libPaths, allowNull = TRUE)
   if (inherits(remote, "cluster")) {
     return(gdiffSession("gdiffClusterSession", cluster = remote, libPaths = libPaths))
@@ -66,7 +73,9 @@ remoteSession <- function(remote, libPaths = NULL, Rpath = "Rscript", user = NUL
   }
   gdiffSession(
     "gdiffRemoteSession",
-    hosts = remote, libPaths = libPaths, Rpath = checkString(Rpath),
+    hosts = remote,
+    libPaths = libPaths,
+    Rpath = checkString(Rpath),
     user = checkString(user, allowNull = TRUE),
     port = if (!is.null(port)) checkNumber(port, 1, 65535, whole = TRUE),
     sshArgs = checkStrings(sshArgs, allowNull = TRUE)
@@ -75,20 +84,32 @@ remoteSession <- function(remote, libPaths = NULL, Rpath = "Rscript", user = NUL
 
 #' @rdname currentSession
 #' @export
-dockerSession <- function(image, volumes = NULL, env = NULL, network = "bridge", libPaths = NULL,
-                          Rpath = "Rscript") {
-  if (startsWith(checkString(image), "-")) badArgument("image", "an image's name", image)
-  if (!is.null(env) && (!is.character(env) || anyNA(env))) badArgument("env", "strings", env)
+dockerSession <- function(
+  image,
+  volumes = NULL,
+  env = NULL,
+  network = "bridge",
+  libPaths = NULL,
+  Rpath = "Rscript"
+) {
+  if (startsWith(checkString(image), "-")) {
+    badArgument("image", "an image's name", image)
+  }
+  if (!is.null(env) && (!is.character(env) || anyNA(env))) {
+    badArgument("env", "strings", env)
+  }
   isNamed <- nzchar(names(env) %||% character(length(env)))
   env[isNamed] <- paste0(names(env)[isNamed], "=", env[isNamed])
   gdiffSession(
     "gdiffDockerSession",
-    image = image, volumes = vapply(checkStrings(volumes, allowNull = TRUE), dockerVolume, ""),
-    env = unname(env), network = checkString(network),
-    libPaths = checkStrings(libPaths, allowNull = TRUE), Rpath = checkString(Rpath)
+    image = image,
+    volumes = vapply(checkStrings(volumes, allowNull = TRUE), dockerVolume, ""),
+    env = unname(env),
+    network = checkString(network),
+    libPaths = checkStrings(libPaths, allowNull = TRUE),
+    Rpath = checkString(Rpath)
   )
 }
-# nolint end
 
 thisRscript <- function() {
   file.path(R.home("bin"), if (.Platform$OS.type == "windows") "Rscript.exe" else "Rscript")
@@ -108,7 +129,9 @@ localLibraries <- function(libPaths) {
 dockerVolume <- function(volume) {
   host <- sub("^(([A-Za-z]:[/\\\\])?[^:]*).*", "\\1", volume)
   if (!file.exists(host)) {
-    if (grepl("[/\\\\]", host)) abort("argument", "The directory '", host, "' in `volumes` does not exist.")
+    if (grepl("[/\\\\]", host)) {
+      abort("argument", "The directory '", host, "' in `volumes` does not exist.")
+    }
     return(volume)
   }
   path <- normalizePath(host, "/")
@@ -116,17 +139,23 @@ dockerVolume <- function(volume) {
 }
 
 checkSession <- function(x) {
-  if (inherits(x, "gdiffSession")) x else badArgument("session", "a session, such as localSession()", x)
+  if (inherits(x, "gdiffSession")) {
+    x
+  } else {
+    badArgument("session", "a session, such as localSession()", x)
+  }
 }
 
 isLocalSession <- function(session) inherits(session, c("gdiffCurrentSession", "gdiffLocalSession"))
 
 isBuiltInSession <- function(session) {
-  class(session)[1] %in% paste0("gdiff", c("Current", "Local", "Remote", "Cluster", "Docker"), "Session")
+  class(session)[1] %in%
+    paste0("gdiff", c("Current", "Local", "Remote", "Cluster", "Docker"), "Session")
 }
 
 sessionFailed <- function(session, problem, host = session$hosts) {
-  where <- switch(class(session)[1],
+  where <- switch(
+    class(session)[1],
     gdiffRemoteSession = paste("on", toString(host)),
     gdiffClusterSession = "on the cluster",
     gdiffDockerSession = paste("in the image", session$image),

@@ -58,8 +58,17 @@ readSettings <- function(given, allowed) {
     controlDir = getOption("gdiff.controlDir", "Control"),
     testDir = getOption("gdiff.testDir", "Test"),
     compareDir = getOption("gdiff.compareDir", "Compare"),
-    clean = TRUE, compare = TRUE, ncpu = defaultCores(), seed = 1, timeout = 600,
-    metric = exactMetric(), maxPixels = 0, maxPercent = 0, ignore = NULL, style = "highlight", dpi = 72
+    clean = TRUE,
+    compare = TRUE,
+    ncpu = defaultCores(),
+    seed = 1,
+    timeout = 600,
+    metric = exactMetric(),
+    maxPixels = 0,
+    maxPercent = 0,
+    ignore = NULL,
+    style = "highlight",
+    dpi = 72
   )
   if ("device" %in% allowed) {
     settings$device <- getOption("gdiff.device") %||% pngDevice()
@@ -94,7 +103,11 @@ settingChecks <- list(
   clean = function(x, name) {
     clean <- list(control = TRUE, test = TRUE, compare = TRUE)
     isEach <- length(x) > 0 && !is.null(names(x)) && all(names(x) %in% names(clean))
-    if (isEach) clean[names(x)] <- x else clean[] <- list(x)
+    if (isEach) {
+      clean[names(x)] <- x
+    } else {
+      clean[] <- list(x)
+    }
     lapply(clean, checkFlag, name)
   },
   device = function(x, name) lapply(perSide(x, name), checkDevices),
@@ -118,7 +131,12 @@ perSide <- function(x, name) {
     return(list(control = x, test = x))
   }
   if (length(x) != 2 || !setequal(names(x), sideNames)) {
-    abort("argument", "A list in `", name, "` that names a side must name `control` and `test`, and no more.")
+    abort(
+      "argument",
+      "A list in `",
+      name,
+      "` that names a side must name `control` and `test`, and no more."
+    )
   }
   x[sideNames]
 }

@@ -10,7 +10,12 @@ findSnapshots <- function(title, variant) {
     return(NULL)
   }
   root <- resolvePath(snapshotter$snap_dir)
-  snapshots <- list(root = root, file = snapshotter$file, variant = variant, stem = snapshotStem(title))
+  snapshots <- list(
+    root = root,
+    file = snapshotter$file,
+    variant = variant,
+    stem = snapshotStem(title)
+  )
   snapshots$dir <- paste(c(root, variant, snapshots$file), collapse = "/")
   pattern <- paste0("^", snapshots$stem, "(_[^.]*)?-[0-9]{3,}[.][^.]*$")
   announce(everySnapshot(snapshots, pattern))
@@ -28,7 +33,9 @@ everySnapshot <- function(snapshots, pattern = NULL) {
 
 announce <- function(names) {
   testthat::local_edition(3)
-  for (name in names) testthat::announce_snapshot_file(name = name)
+  for (name in names) {
+    testthat::announce_snapshot_file(name = name)
+  }
 }
 
 claimTitle <- function(title, snapshots, snapshotter) {
@@ -39,7 +46,11 @@ claimTitle <- function(title, snapshots, snapshotter) {
   key <- file.path(snapshots$dir, snapshots$stem)
   if (!is.null(earlier <- the$titles[[key]])) {
     abort(
-      "duplicate_title", "The title '", title, "' names the same snapshot as '", earlier,
+      "duplicate_title",
+      "The title '",
+      title,
+      "' names the same snapshot as '",
+      earlier,
       "', earlier in this test file.",
       hint = "Give each figure a title of its own."
     )
@@ -66,21 +77,93 @@ snapshotNames <- function(stem, pageNames) {
 # snapshot_accept() can only replace a file, so this one-pixel PNG stands in for a page that is
 # not there: as the baseline of a page just added, and as the proposal for a page just lost.
 noPage <- as.raw(c(
-  0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a, 0, 0, 0, 13, 0x49, 0x48, 0x44, 0x52, 0, 0, 0, 1,
-  0, 0, 0, 1, 8, 6, 0, 0, 0, 0x1f, 0x15, 0xc4, 0x89, 0, 0, 0, 10, 0x49, 0x44, 0x41, 0x54, 0x78,
-  0x9c, 0x63, 0, 1, 0, 0, 5, 0, 1, 0x0d, 0x0a, 0x2d, 0xb4, 0, 0, 0, 0, 0x49, 0x45, 0x4e, 0x44,
-  0xae, 0x42, 0x60, 0x82
+  0x89,
+  0x50,
+  0x4e,
+  0x47,
+  0x0d,
+  0x0a,
+  0x1a,
+  0x0a,
+  0,
+  0,
+  0,
+  13,
+  0x49,
+  0x48,
+  0x44,
+  0x52,
+  0,
+  0,
+  0,
+  1,
+  0,
+  0,
+  0,
+  1,
+  8,
+  6,
+  0,
+  0,
+  0,
+  0x1f,
+  0x15,
+  0xc4,
+  0x89,
+  0,
+  0,
+  0,
+  10,
+  0x49,
+  0x44,
+  0x41,
+  0x54,
+  0x78,
+  0x9c,
+  0x63,
+  0,
+  1,
+  0,
+  0,
+  5,
+  0,
+  1,
+  0x0d,
+  0x0a,
+  0x2d,
+  0xb4,
+  0,
+  0,
+  0,
+  0,
+  0x49,
+  0x45,
+  0x4e,
+  0x44,
+  0xae,
+  0x42,
+  0x60,
+  0x82
 ))
 
 isNoPage <- function(path) {
-  isTRUE(file.size(path) == length(noPage)) && identical(readBin(path, "raw", length(noPage)), noPage)
+  isTRUE(file.size(path) == length(noPage)) &&
+    identical(readBin(path, "raw", length(noPage)), noPage)
 }
 
-proposalPath <- function(snapshots, name) file.path(snapshots$dir, sub(".", ".new.", name, fixed = TRUE))
+proposalPath <- function(snapshots, name) {
+  file.path(snapshots$dir, sub(".", ".new.", name, fixed = TRUE))
+}
 
 # Not under `_snaps`, where testthat would delete it, nor in tempdir(), which goes with the run.
 differencePath <- function(snapshots, name) {
-  parts <- c(dirname(snapshots$root), "_gdiff", snapshots$variant, snapshots$file, paste0(name, ".png"))
+  parts <- c(
+    dirname(snapshots$root),
+    "_gdiff",
+    snapshots$variant,
+    snapshots$file,
+    paste0(name, ".png")
+  )
   paste(parts, collapse = "/")
 }
 
@@ -97,5 +180,7 @@ clearProposal <- function(snapshots, name) {
   image <- differencePath(snapshots, name)
   unlink(c(proposalPath(snapshots, name), image), expand = FALSE)
   top <- file.path(dirname(snapshots$root), "_gdiff")
-  if (dir.exists(top) && length(list.files(top, all.files = TRUE, recursive = TRUE)) == 0) removeDirectory(top)
+  if (dir.exists(top) && length(list.files(top, all.files = TRUE, recursive = TRUE)) == 0) {
+    removeDirectory(top)
+  }
 }

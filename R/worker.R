@@ -10,10 +10,13 @@ worker <- local({
 
 # A call that evaluates to the worker's functions in an R that has never seen gdiff.
 workerCall <- function() {
-  bquote(local({
-    eval(parse(text = .(workerSource), keep.source = FALSE))
-    environment()
-  }, new.env(parent = baseenv())))
+  bquote(local(
+    {
+      eval(parse(text = .(workerSource), keep.source = FALSE))
+      environment()
+    },
+    new.env(parent = baseenv())
+  ))
 }
 
 # A function with no tie to this package, so that it can be sent to another R.

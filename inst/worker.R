@@ -23,7 +23,9 @@ handle <- function(request, setup) {
   }
   tryCatch(
     withCallingHandlers(warning = noteWarning, {
-      if (!isTRUE(setup$isPrepared)) setup <- prepare(setup)
+      if (!isTRUE(setup$isPrepared)) {
+        setup <- prepare(setup)
+      }
       value <- handlers[[request$handler]](request$argument, setup)
       list(value = value, warnings = warnings)
     }),
@@ -33,7 +35,9 @@ handle <- function(request, setup) {
 
 prepare <- function(setup) {
   absent <- setup$libPaths[!dir.exists(setup$libPaths)]
-  if (length(absent) > 0) stop("the library ", absent[1], " does not exist", call. = FALSE)
+  if (length(absent) > 0) {
+    stop("the library ", absent[1], " does not exist", call. = FALSE)
+  }
   .libPaths(c(setup$libPaths, .libPaths()))
   for (source in setup$sources) {
     pkgload::load_all(source$path, attach = source$attach, helpers = FALSE, quiet = TRUE)
@@ -76,16 +80,20 @@ serve <- function(input, source, marker) {
     quit("no")
   })
   forks <- setup$isolates && canFork()
-  if (forks) warmUp(prepared)
+  if (forks) {
+    warmUp(prepared)
+  }
   while (!is.null(request <- receive())) {
-    reply(if (!setup$isolates || request$handler %in% c("ready", "describe")) {
-      handle(request, prepared)
-    } else if (forks) {
-      # Writing to a caller that has gone is an error, which ends the job too.
-      isolate(request, prepared, inFork, heartbeat = function() say(""))
-    } else {
-      isolate(request, setup, inRscript, source)
-    })
+    reply(
+      if (!setup$isolates || request$handler %in% c("ready", "describe")) {
+        handle(request, prepared)
+      } else if (forks) {
+        # Writing to a caller that has gone is an error, which ends the job too.
+        isolate(request, prepared, inFork, heartbeat = function() say(""))
+      } else {
+        isolate(request, setup, inRscript, source)
+      }
+    )
   }
 }
 
@@ -144,7 +152,8 @@ canFork <- function() Sys.info()[["sysname"]] == "Linux"
 inFork <- function(request, setup, replyFile, heartbeat) {
   child <- parallel::mcparallel(
     replyInFile(request, setup, replyFile),
-    mc.set.seed = FALSE, silent = TRUE
+    mc.set.seed = FALSE,
+    silent = TRUE
   )
   collect <- function(seconds) {
     !is.null(suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = seconds)))
@@ -162,11 +171,21 @@ inRscript <- function(request, setup, replyFile, source) {
   script <- tempfile("worker", fileext = ".R")
   call <- tempfile("call")
   saveRDS(list(request, setup, replyFile), call, compress = FALSE)
-  writeLines(c("local({", source, "do.call(replyInFile, readRDS(commandArgs(TRUE)))",
-               "}, new.env(parent = baseenv()))"), script)
+  writeLines(
+    c(
+      "local({",
+      source,
+      "do.call(replyInFile, readRDS(commandArgs(TRUE)))",
+      "}, new.env(parent = baseenv()))"
+    ),
+    script
+  )
   status <- suppressWarnings(system2(
-    file.path(R.home("bin"), "Rscript"), c("--no-init-file", shQuote(c(script, call))),
-    stdout = FALSE, stderr = FALSE, timeout = ceiling(min(setup$timeout, 1e6))
+    file.path(R.home("bin"), "Rscript"),
+    c("--no-init-file", shQuote(c(script, call))),
+    stdout = FALSE,
+    stderr = FALSE,
+    timeout = ceiling(min(setup$timeout, 1e6))
   ))
   status != 124
 }
@@ -178,10 +197,16 @@ warmUp <- function(setup) {
   threads <- function() length(list.files("/proc/self/task"))
   before <- threads()
   usesCairo <- isTRUE(pango >= "1.50" && pango < "1.52") && capabilities("cairo")
-  if (usesCairo) grDevices::png(tempfile(), 200, 200, type = "cairo") else grDevices::pdf(NULL)
+  if (usesCairo) {
+    grDevices::png(tempfile(), 200, 200, type = "cairo")
+  } else {
+    grDevices::pdf(NULL)
+  }
   graphics::plot(1, main = "Warm", xlab = expression(italic(x)^alpha))
   grDevices::dev.off()
-  for (wait in 1:200) if (threads() > before) Sys.sleep(0.005)
+  for (wait in 1:200) {
+    if (threads() > before) Sys.sleep(0.005)
+  }
   loadNamespace("parallel")
   invisible(gc())
 }
@@ -191,7 +216,9 @@ warmUp <- function(setup) {
 # Each job is some code, and the `names` that its pages are filed under.
 listJobs <- function(query, setup) {
   installed <- getNamespaceInfo(query$package, "path")
-  if (query$package == "base") installed <- R.home("library/base")
+  if (query$package == "base") {
+    installed <- R.home("library/base")
+  }
   root <- if (is.null(query$source)) installed else query$source
   finders <- list(
     examples = function() exampleJobs(query, installed),
@@ -212,14 +239,24 @@ exampleJobs <- function(query, path) {
   exports <- getNamespaceExports(namespace)
   jobs <- lapply(unname(pages), function(page) {
     tags <- vapply(page, attr, "", "Rd_tag")
-    field <- function(tag) vapply(page[tags == tag], function(x) paste(unlist(x), collapse = ""), "")
+    field <- function(tag) {
+      vapply(page[tags == tag], function(x) paste(unlist(x), collapse = ""), "")
+    }
     aliases <- unique(trimws(field("\\alias")))
     if (!"\\examples" %in% tags || !is.null(query$topic) && !query$topic %in% aliases) {
       return(NULL)
     }
     topic <- trimws(field("\\name"))
-    functions <- Filter(function(name) is.function(get(name, namespace)), intersect(aliases, exports))
-    names <- c(query$name, if (is.null(query$name)) if (length(functions)) functions else topic)
+    functions <- Filter(
+      function(name) is.function(get(name, namespace)),
+      intersect(aliases, exports)
+    )
+    names <- c(
+      query$name,
+      if (is.null(query$name)) {
+        if (length(functions)) functions else topic
+      }
+    )
     list(name = topic, names = names, code = exampleCode(page))
   })
   Filter(Negate(is.null), jobs)
@@ -235,7 +272,12 @@ exampleCode <- function(page) {
 scriptJobs <- function(dir, prefix, files = list.files(dir, "[.][Rr]$", full.names = TRUE)) {
   lapply(files, function(file) {
     name <- paste0(prefix, "-", tools::file_path_sans_ext(basename(file)))
-    list(name = name, names = name, code = readLines(file, encoding = "UTF-8", warn = FALSE), files = dir)
+    list(
+      name = name,
+      names = name,
+      code = readLines(file, encoding = "UTF-8", warn = FALSE),
+      files = dir
+    )
   })
 }
 
@@ -262,16 +304,20 @@ vignetteJobs <- function(root) {
 # `job$dir` if the caller can read it, and otherwise as their bytes.
 drawJob <- function(job, setup) {
   dir <- if (is.null(job$dir)) tempfile("pages") else job$dir
-  if (is.null(job$dir)) on.exit(unlink(dir, recursive = TRUE))
+  if (is.null(job$dir)) {
+    on.exit(unlink(dir, recursive = TRUE))
+  }
   job <- unpack(job)
   devices <- unpack(setup)$devices
   openings <- lapply(seq_along(devices), function(i) {
     drawOn(devices[[i]], file.path(dir, i), job, setup)
   })
-  if (is.null(job$dir)) openings <- lapply(openings, lapply, function(opening) {
-    paths <- file.path(opening$dir, opening$files)
-    c(opening, list(bytes = lapply(paths, function(path) readBin(path, "raw", file.size(path)))))
-  })
+  if (is.null(job$dir)) {
+    openings <- lapply(openings, lapply, function(opening) {
+      paths <- file.path(opening$dir, opening$files)
+      c(opening, list(bytes = lapply(paths, function(path) readBin(path, "raw", file.size(path)))))
+    })
+  }
   list(openings = openings, packages = loadedNamespaces())
 }
 
@@ -293,13 +339,19 @@ drawOn <- function(device, dir, job, setup) {
     try(canvas$close(), silent = TRUE)
     restore()
   })
-  if (!is.null(job$code)) enterScratch(job$files)
+  if (!is.null(job$code)) {
+    enterScratch(job$files)
+  }
   lost <- NULL
   noteWarning <- function(warning) {
     text <- conditionMessage(warning)
     # The portable device passes on letters that R has no metrics for.
-    if (isTRUE(device$isPortable) && grepl("U+", text, fixed = TRUE)) invokeRestart("muffleWarning")
-    if (grepl("mbcsToSbcs", text, fixed = TRUE)) lost <<- union(lost, sub("^[^']*('.*') [^']*'mbcsToSbcs.*", "\\1", text))
+    if (isTRUE(device$isPortable) && grepl("U+", text, fixed = TRUE)) {
+      invokeRestart("muffleWarning")
+    }
+    if (grepl("mbcsToSbcs", text, fixed = TRUE)) {
+      lost <<- union(lost, sub("^[^']*('.*') [^']*'mbcsToSbcs.*", "\\1", text))
+    }
   }
   withCallingHandlers(warning = noteWarning, {
     canvas$open()
@@ -308,8 +360,14 @@ drawOn <- function(device, dir, job, setup) {
     if (!is.null(setup$compilerLevel)) {
       compiler::enableJIT(setup$compilerLevel)
     }
-    if (is.null(job$code)) drawFigure(job$figure) else runCode(job$code)
-    if (!is.null(setup$compilerLevel)) compiler::enableJIT(0)
+    if (is.null(job$code)) {
+      drawFigure(job$figure)
+    } else {
+      runCode(job$code)
+    }
+    if (!is.null(setup$compilerLevel)) {
+      compiler::enableJIT(0)
+    }
     lapply(canvas$close(), c, lost = if (!is.null(lost)) paste(lost, collapse = ", "))
   })
 }
@@ -329,7 +387,9 @@ runCode <- function(code) {
   on.exit(rm(list = setdiff(ls(globalenv(), all.names = TRUE), before), envir = globalenv()))
   for (expression in parse(text = code, keep.source = FALSE, encoding = "UTF-8")) {
     result <- withVisible(eval(expression, globalenv()))
-    if (result$visible) if (isS4(result$value)) methods::show(result$value) else print(result$value)
+    if (result$visible) {
+      if (isS4(result$value)) methods::show(result$value) else print(result$value)
+    }
   }
 }
 
@@ -340,11 +400,15 @@ drawFigure <- function(figure) {
     return()
   }
   if (inherits(value, c("grob", "gList"))) {
-    if (!is.function(figure)) grid::grid.newpage()
+    if (!is.function(figure)) {
+      grid::grid.newpage()
+    }
     grid::grid.draw(value)
   } else if (!inherits(value, c("data.frame", "htmlwidget", "shiny.appobj"))) {
     # Any class may draw when it is printed, so only the text is dropped.
-    if (inherits(value, "trellis")) loadNamespace("lattice")
+    if (inherits(value, "trellis")) {
+      loadNamespace("lattice")
+    }
     utils::capture.output(print(value))
   }
 }
@@ -362,7 +426,9 @@ newCanvas <- function(device, dir, stem) {
     before <- grDevices::dev.list()
     device$open(file.path(gsub("%", "%%", opening$dir, fixed = TRUE), stem))
     opening$number <- grDevices::dev.cur()
-    if (opening$number %in% c(1, before)) stop("the device's `open` function opened no device")
+    if (opening$number %in% c(1, before)) {
+      stop("the device's `open` function opened no device")
+    }
     opening$inches <- grDevices::dev.size("in")
     openings[[length(openings) + 1]] <<- opening
   }
@@ -373,7 +439,9 @@ newCanvas <- function(device, dir, stem) {
     }
   }
   closeUnlessForeign <- function(which = grDevices::dev.cur()) {
-    for (number in setdiff(which, foreign)) grDevices::dev.off(number)
+    for (number in setdiff(which, foreign)) {
+      grDevices::dev.off(number)
+    }
     leaveForeign()
     grDevices::dev.cur()
   }
@@ -383,11 +451,17 @@ newCanvas <- function(device, dir, stem) {
     open = function() {
       options(device = openAnother, device.ask.default = FALSE)
       if (length(foreign) > 0) {
-        for (hook in names(hooks)) setHook(hook, leaveForeign, "prepend")
-        attach(name = "gdiff:devices", warn.conflicts = FALSE, list(
-          dev.off = closeUnlessForeign,
-          graphics.off = function() invisible(closeUnlessForeign(grDevices::dev.list()))
-        ))
+        for (hook in names(hooks)) {
+          setHook(hook, leaveForeign, "prepend")
+        }
+        attach(
+          name = "gdiff:devices",
+          warn.conflicts = FALSE,
+          list(
+            dev.off = closeUnlessForeign,
+            graphics.off = function() invisible(closeUnlessForeign(grDevices::dev.list()))
+          )
+        )
       }
       openAnother()
     },
@@ -397,16 +471,26 @@ newCanvas <- function(device, dir, stem) {
       }
       isClosed <<- TRUE
       on.exit({
-        for (number in setdiff(grDevices::dev.list(), foreign)) grDevices::dev.off(number)
+        for (number in setdiff(grDevices::dev.list(), foreign)) {
+          grDevices::dev.off(number)
+        }
         if (current %in% grDevices::dev.list()) grDevices::dev.set(current)
       })
-      for (hook in names(hooks)) setHook(hook, hooks[[hook]], "replace")
-      if ("gdiff:devices" %in% search()) detach("gdiff:devices")
+      for (hook in names(hooks)) {
+        setHook(hook, hooks[[hook]], "replace")
+      }
+      if ("gdiff:devices" %in% search()) {
+        detach("gdiff:devices")
+      }
       # Newest first, since a closed device's number is given out again.
       rev(lapply(rev(openings), function(opening) {
         isOpen <- opening$number %in% grDevices::dev.list()
         # If the code closed the device, `close` gets a spare one to close.
-        if (isOpen) grDevices::dev.set(opening$number) else grDevices::pdf(NULL)
+        if (isOpen) {
+          grDevices::dev.set(opening$number)
+        } else {
+          grDevices::pdf(NULL)
+        }
         device$close(opening$dir, stem)
         c(opening, list(files = list.files(opening$dir)))
       }))
@@ -435,17 +519,31 @@ saveState <- function(figure) {
       code <- paste(c("device", if (is.function(figure)) deparse(figure)), collapse = " ")
       added[vapply(added, grepl, NA, x = code, fixed = TRUE)]
     }
-    if (!is.null(wd)) setwd(wd)
-    while (sink.number() > sinks) sink()
+    if (!is.null(wd)) {
+      setwd(wd)
+    }
+    while (sink.number() > sinks) {
+      sink()
+    }
     restoreValues(settings, as.list(.Options), ours, options, function(names) {
       options(sapply(names, function(name) NULL))
     })
-    restoreValues(variables, Sys.getenv(character()), ours, function(values) {
-      do.call(Sys.setenv, as.list(values))
-    }, Sys.unsetenv)
-    if (!identical(grDevices::palette(), palette)) grDevices::palette(rep_len(palette, max(2, length(palette))))
+    restoreValues(
+      variables,
+      Sys.getenv(character()),
+      ours,
+      function(values) {
+        do.call(Sys.setenv, as.list(values))
+      },
+      Sys.unsetenv
+    )
+    if (!identical(grDevices::palette(), palette)) {
+      grDevices::palette(rep_len(palette, max(2, length(palette))))
+    }
     restoreThemes()
-    if (!identical(RNGkind(), kinds)) suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    if (!identical(RNGkind(), kinds)) {
+      suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    }
     assign(".Random.seed", seed, globalenv())
     if (is.null(seed)) rm(".Random.seed", envir = globalenv())
   }
@@ -456,7 +554,9 @@ restoreValues <- function(old, now, ours, set, unset) {
     return()
   }
   changed <- !mapply(identical, old, now[names(old)])
-  if (any(changed)) set(old[changed])
+  if (any(changed)) {
+    set(old[changed])
+  }
   added <- ours(setdiff(names(now), names(old)))
   if (length(added) > 0) unset(added)
 }

@@ -14,7 +14,9 @@ findRust <- function() {
   bins <- unique(dirname(cargo[file.exists(cargo)]))
   if (length(bins) == 0) {
     giveUp(
-      "it needs Rust ", oldestRust, " or later, and `cargo` is neither on the PATH nor in ",
+      "it needs Rust ",
+      oldestRust,
+      " or later, and `cargo` is neither on the PATH nor in ",
       "~/.cargo/bin.\nInstall Rust from https://rustup.rs, then install gdiff again."
     )
   }
@@ -27,7 +29,11 @@ findRust <- function() {
     }
   }
   giveUp(
-    "it needs Rust ", oldestRust, " or later, and found ", rustc, ".\nRun `rustup update stable`, ",
+    "it needs Rust ",
+    oldestRust,
+    " or later, and found ",
+    rustc,
+    ".\nRun `rustup update stable`, ",
     "or install Rust from https://rustup.rs, then install gdiff again."
   )
 }
@@ -44,10 +50,13 @@ fields <- c(
   } else {
     ""
   },
-  CARGO_FLAGS = paste(collapse = " ", c(
-    if (isChecking || isVendored) "--jobs 2",
-    if (isVendored) "--offline --config .build/vendor/config.toml"
-  )),
+  CARGO_FLAGS = paste(
+    collapse = " ",
+    c(
+      if (isChecking || isVendored) "--jobs 2",
+      if (isVendored) "--offline --config .build/vendor/config.toml"
+    )
+  ),
   SYSTEM_LIBS = if (Sys.info()[["sysname"]] == "Darwin") {
     "-Wl,-dead_strip"
   } else {

@@ -42,4 +42,6 @@ bytesOf <- function(write) {
 }
 
 # Every file under `dir`, with a digest of its contents.
-contentsOf <- function(dir) tools::md5sum(list.files(dir, all.files = TRUE, recursive = TRUE, full.names = TRUE))
+contentsOf <- function(dir) {
+  tools::md5sum(list.files(dir, all.files = TRUE, recursive = TRUE, full.names = TRUE))
+}
