@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use extendr_api::prelude::{Raw, list};
-use gdiff_engine::{Error, Progress, Rendering, Result, compare, explain, files, store};
+use gdiff_engine::{Error, Progress, Rendering, Result, compare, explain, files, report, store};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -21,6 +21,10 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         "explain" => {
             let (request,) = parse(arguments)?;
             reply(explain::explain(&request, progress)?)
+        }
+        "report" => {
+            let (request,) = parse(arguments)?;
+            reply(report::write(request, progress)?)
         }
         "publish" => {
             let (outputs,) = parse(arguments)?;

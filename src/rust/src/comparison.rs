@@ -54,6 +54,7 @@ fn columns(rows: &[Row]) -> Robj {
         ("testDir", number(|row| row.files[TEST].as_ref().map(directory))),
         ("controlDigest", text(|row| row.files[CONTROL].as_ref()?.digest.as_deref())),
         ("testDigest", text(|row| row.files[TEST].as_ref()?.digest.as_deref())),
+        ("diffDigest", text(|row| row.diff_digest.as_deref())),
     ])
 }
 

@@ -10,6 +10,7 @@
 //! | `drawing` | What a PDF or SVG page drew, and how two such drawings differ |
 //! | [`compare`] | Metrics, verdicts and difference images |
 //! | [`explain`] | The causes of a difference, in words |
+//! | [`report`] | A comparison as HTML, JUnit XML, JSON or Markdown |
 //! | [`files`] | Questions about single files |
 
 #![forbid(unsafe_code)]
@@ -18,6 +19,7 @@
 pub mod compare;
 pub mod explain;
 pub mod files;
+pub mod report;
 pub mod store;
 
 mod drawing;

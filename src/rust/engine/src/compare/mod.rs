@@ -44,6 +44,8 @@ pub struct Row {
     pub files: [Option<File>; 2],
     /// The difference image, under the directory's name as given.
     pub diff: Option<String>,
+    /// A digest of that image, which a later comparison may replace.
+    pub diff_digest: Option<String>,
     /// The job that drew it.
     pub job: Option<String>,
     /// Its title in reports.
@@ -119,7 +121,7 @@ fn compare_pair(
         let digest = contents[side].as_ref()?.as_deref().ok().map(digest);
         Some(File { shown: shown.clone(), directory: *directory, digest })
     });
-    let mut diff = None;
+    let (mut diff, mut diff_digest) = (None, None);
     let verdict = match (&pair.sides, contents) {
         ([Some(control), Some(test)], [Some(control_bytes), Some(test_bytes)]) => {
             let paths = [control.path.as_path(), &test.path];
@@ -131,6 +133,7 @@ fn compare_pair(
                     if let Some(image) = image {
                         images.write(&image_name(&pair.name), &image)?;
                         diff = Some(request.compare.show(&image_name(&pair.name)));
+                        diff_digest = Some(digest(&image));
                     }
                     with_source_note(verdict, &control.entry, &test.entry)
                 }
@@ -149,7 +152,7 @@ fn compare_pair(
     let entries = || pair.sides.iter().rev().flatten().map(|file| &file.entry);
     let (job, label) =
         (entries().find_map(|e| e.job.clone()), entries().find_map(|e| e.label.clone()));
-    Ok(Row { name: pair.name.clone(), verdict, files, diff, job, label })
+    Ok(Row { name: pair.name.clone(), verdict, files, diff, diff_digest, job, label })
 }
 
 /// Names the file at fault as the user named its directory.
@@ -212,7 +215,8 @@ fn failed_rows(failures: [Vec<Failure>; 2]) -> Vec<Row> {
         };
         let label = sides.into_iter().flatten().find_map(|failure| failure.label);
         let verdict = Verdict::bare(Status::Failed, Some(message));
-        Row { name: job.clone(), verdict, files: [None, None], diff: None, job: Some(job), label }
+        let (files, diff, diff_digest) = ([None, None], None, None);
+        Row { name: job.clone(), verdict, files, diff, diff_digest, job: Some(job), label }
     });
     rows.collect()
 }

@@ -18,6 +18,7 @@ use serde::Deserialize;
 
 use self::format::Format;
 pub use self::format::has_picture_suffix;
+pub use self::png::chunks as png_chunks;
 use crate::drawing::Drawing;
 use crate::error::{InFile, guard};
 use crate::pixels::{Page, Size};
