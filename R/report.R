@@ -37,13 +37,13 @@ gdiffReport <- function(x, file, explanation = NULL) {
   }
   format <- reportFormat(checkString(file))
   path <- reportPath(file)
-  if (!is.null(explanation)) checkExplanation(explanation, x)
+  if (!is.null(explanation)) {
+    checkExplanation(explanation, x)
+  }
+  page <- if (format == "html") list(template = reportTemplate(), variable = variable)
   request <- list(
     file = path,
-    format = c(
-      list(name = format),
-      if (format == "html") list(template = reportTemplate(), variable = variable)
-    ),
+    format = c(list(name = format), page),
     rows = reportRows(x, explanation %||% gdiffExplain(x, redraw = FALSE)),
     sessions = do.call(records, sessionDifferences(x)),
     settings = judgeSettings(x$settings),
@@ -52,8 +52,10 @@ gdiffReport <- function(x, file, explanation = NULL) {
   stale <- unlist(engine("report", request, threads = defaultCores(), activity = "Reporting"))
   if (length(stale) > 0) {
     warn(
-      "stale", "Files have changed since the comparison, so the report cannot show or explain ",
-      listed(stale), ". Compare again."
+      "stale",
+      "Files have changed since the comparison, so the report cannot show or explain ",
+      listed(stale),
+      ". Compare again."
     )
   }
   invisible(file)
@@ -62,13 +64,17 @@ gdiffReport <- function(x, file, explanation = NULL) {
 reportFormat <- function(file) {
   formats <- c(html = "html", htm = "html", xml = "junit", json = "json", md = "markdown")
   format <- formats[tolower(tools::file_ext(file))]
-  if (is.na(format)) badArgument("file", "a path that ends in .html, .xml, .json or .md", file)
+  if (is.na(format)) {
+    badArgument("file", "a path that ends in .html, .xml, .json or .md", file)
+  }
   unname(format)
 }
 
 reportPath <- function(file) {
   path <- resolvePath(file)
-  if (dir.exists(path)) abort("argument", "'", file, "' is a directory, not a file.")
+  if (dir.exists(path)) {
+    abort("argument", "'", file, "' is a directory, not a file.")
+  }
   if (tolower(basename(path)) == "gdiff-manifest.json") {
     abort("argument", "'", file, "' is gdiff's record of a directory.", hint = "Use another name.")
   }
@@ -85,7 +91,8 @@ checkExplanation <- function(explanation, x) {
   compared <- paste(x$rows$controlDigest, x$rows$testDigest)[rows]
   if (!all(x$rows$status[rows] %in% "different") || !isTRUE(all(explained == compared))) {
     abort(
-      "argument", "`explanation` was made for another comparison.",
+      "argument",
+      "`explanation` was made for another comparison.",
       hint = "Pass gdiffExplain(x)."
     )
   }
@@ -99,12 +106,15 @@ reportRows <- function(x, explanation) {
   })
   why <- match(rows$name, explanation$name)
   why[rows$status != "different"] <- NA
-  do.call(records, c(
-    as.data.frame(x),
-    rows[c("label", "job")],
-    lapply(explanation[c("cause", "detail", "group")], `[`, why),
-    list(pages = lapply(rows$pages, as.list), files = do.call(records, files))
-  ))
+  do.call(
+    records,
+    c(
+      as.data.frame(x),
+      rows[c("label", "job")],
+      lapply(explanation[c("cause", "detail", "group")], `[`, why),
+      list(pages = lapply(rows$pages, as.list), files = do.call(records, files))
+    )
+  )
 }
 
 # The metric, and whatever else let a pair pass, as arguments.
@@ -114,7 +124,9 @@ describeCriteria <- function(settings) {
   }
   metric <- unclass(settings$metric)
   limits <- Filter(function(limit) limit > 0, settings[c("maxPixels", "maxPercent")])
-  if (length(settings$ignore) > 0) limits$ignore <- lapply(settings$ignore, unlist)
+  if (length(settings$ignore) > 0) {
+    limits$ignore <- lapply(settings$ignore, unlist)
+  }
   toString(c(
     sprintf("%sMetric(%s)", metric$name, asArguments(metric[names(metric) != "name"])),
     if (length(limits) > 0) asArguments(limits)

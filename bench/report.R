@@ -18,13 +18,17 @@ repeatPairs <- function(count) {
 # Seconds from asking for the page until a key has selected the second pair and it is outlined.
 responseTime <- function(file) {
   arguments <- setdiff(chromote::default_chrome_args(), "--no-sandbox")
-  if (Sys.info()[["effective_user"]] == "root") arguments <- c(arguments, "--no-sandbox")
+  if (Sys.info()[["effective_user"]] == "root") {
+    arguments <- c(arguments, "--no-sandbox")
+  }
   browser <- chromote::Chromote$new(chromote::Chrome$new(args = arguments))
   on.exit(browser$close())
   tab <- browser$new_session()
   waitFor <- function(selector) {
     script <- sprintf("Boolean(document.querySelector('%s'))", selector)
-    while (!isTRUE(tab$Runtime$evaluate(script, timeout_ = 60)$result$value)) Sys.sleep(0.01)
+    while (!isTRUE(tab$Runtime$evaluate(script, timeout_ = 60)$result$value)) {
+      Sys.sleep(0.01)
+    }
   }
   system.time({
     tab$Page$navigate(paste0("file://", file))
@@ -37,7 +41,9 @@ responseTime <- function(file) {
 timeReport <- function(count, times) {
   root <- repeatPairs(count)
   on.exit(unlink(root, recursive = TRUE))
-  compare <- function() do.call(gdiffCompare, as.list(file.path(root, c("control", "test", "diff"))))
+  compare <- function() {
+    do.call(gdiffCompare, as.list(file.path(root, c("control", "test", "diff"))))
+  }
   x <- compare()
   stopifnot(sum(as.data.frame(x)$status == "different") == count)
   file <- file.path(root, "report.html")
@@ -57,7 +63,9 @@ large <- timeReport(10000, times = 1)
 
 data.frame(
   path = c(
-    "HTML report of 1,000 differing pairs", "Its page responds", "HTML report of 10,000 pairs"
+    "HTML report of 1,000 differing pairs",
+    "Its page responds",
+    "HTML report of 10,000 pairs"
   ),
   beside = c("comparing them", "2 seconds", "ten reports of 1,000"),
   ours = c(usual[["write"]], usual[["respond"]], large[["write"]]),

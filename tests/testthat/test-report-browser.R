@@ -9,7 +9,9 @@ sharedBrowser <- local({
     needs(length(path) == 1 && nzchar(path), "Chrome or Chromium")
     if (is.null(browser)) {
       arguments <- setdiff(chromote::default_chrome_args(), "--no-sandbox")
-      if (Sys.info()[["effective_user"]] == "root") arguments <- c(arguments, "--no-sandbox")
+      if (Sys.info()[["effective_user"]] == "root") {
+        arguments <- c(arguments, "--no-sandbox")
+      }
       withr::local_options(chromote.timeout = 60)
       browser <<- chromote::Chromote$new(chromote::Chrome$new(path, arguments))
       withr::defer(browser$close(), file)
@@ -24,35 +26,47 @@ openReport <- function(file, scheme = "light", env = parent.frame()) {
   tab <- sharedBrowser()$new_session(width = 1200, height = 800)
   run <- function(script, ...) {
     reply <- tab$Runtime$evaluate(sprintf(script, ...), returnByValue = TRUE, awaitPromise = TRUE)
-    if (!is.null(reply$exceptionDetails)) stop(reply$exceptionDetails$exception$description)
+    if (!is.null(reply$exceptionDetails)) {
+      stop(reply$exceptionDetails$exception$description)
+    }
     unlist(reply$result$value)
   }
   each <- function(selector, value) {
     run("[...document.querySelectorAll(`%s`)].map((e) => %s)", selector, value)
   }
   waitFor <- function(selector, text = "") {
-    run("(async () => {
+    run(
+      "(async () => {
       while (!document.querySelector(`%s`)?.textContent.includes(`%s`)) {
         await new Promise((resolve) => setTimeout(resolve, 10));
       }
-    })()", selector, text)
+    })()",
+      selector,
+      text
+    )
   }
   tab$Page$enable()
   tab$Page$addScriptToEvaluateOnNewDocument(
-    "faults = []; onerror = (e) => faults.push(e); onunhandledrejection = (e) => faults.push(`${e.reason}`)"
+    "faults = []; onerror = onunhandledrejection = (e) => faults.push(`${e.reason ?? e}`)"
   )
-  tab$Emulation$setEmulatedMedia(features = list(list(name = "prefers-color-scheme", value = scheme)))
+  tab$Emulation$setEmulatedMedia(
+    features = list(list(name = "prefers-color-scheme", value = scheme))
+  )
   loaded <- tab$Page$loadEventFired(wait_ = FALSE)
   tab$Page$navigate(paste0("file:///", sub("^/", "", normalizePath(file, "/"))), wait_ = FALSE)
   tab$wait_for(loaded)
   withr::defer(tab$close(), env)
   withr::defer(expect_null(run("faults")), env)
   list(
-    run = run, each = each, waitFor = waitFor,
+    run = run,
+    each = each,
+    waitFor = waitFor,
     text = function(selector) each(selector, "e.textContent"),
     style = function(selector, name) each(selector, paste0("getComputedStyle(e).", name)),
     press = function(...) {
-      for (key in c(...)) tab$Input$dispatchKeyEvent("keyDown", key = key, text = if (nchar(key) == 1) key else "")
+      for (key in c(...)) {
+        tab$Input$dispatchKeyEvent("keyDown", key = key, text = if (nchar(key) == 1) key else "")
+      }
     },
     click = function(selector, across = 0.5) {
       each(selector, "e.scrollIntoView({ block: 'nearest' })")
@@ -81,7 +95,10 @@ test_that("the page opens on its verdict, sessions and most serious row", {
   page <- openReport(gdiffReport(x, "report.html"))
   expect_equal(page$text("#result, #verdict"), c("failed", "8 of 10 pictures do not match"))
   expect_match(page$text("#sessions span"), "^R 3.6.1")
-  expect_equal(page$text(".heading strong")[1:3], c("Code that failed", "Comparisons that are broken", "pixels"))
+  expect_equal(
+    page$text(".heading strong")[1:3],
+    c("Code that failed", "Comparisons that are broken", "pixels")
+  )
   expect_match(page$text("#outcome"), "no data")
   expect_null(page$run("performance.getEntriesByType('resource').map((entry) => entry.name)"))
 })
@@ -92,12 +109,14 @@ test_that("each view shows its pictures", {
   goToSpot(page)
   # The colour of each image at a pixel that changed.
   colours <- function() {
-    page$run("Promise.all([...document.images].map(async (image) => {
+    page$run(
+      "Promise.all([...document.images].map(async (image) => {
       await image.decode();
       const context = new OffscreenCanvas(1, 1).getContext('2d');
       context.drawImage(image, -25, -12);
       return context.getImageData(0, 0, 1, 1).data.slice(0, 3).join();
-    }))")
+    }))"
+    )
   }
   expect_length(page$text("figure"), 2)
   expect_equal(colours(), c("255,255,255", "0,0,0"))
@@ -128,7 +147,10 @@ test_that("changed regions are outlined in every style, and zoom keeps pixels sh
     page <- openReport(gdiffReport(gdiffCompare(style = style), "report.html"))
     page$click(".row[title^='two.png']")
     page$waitFor(".region")
-    expect_equal(page$each("figure:first-child .region", "e.title"), c("c(0, 0, 3, 2)", "c(57, 0, 3, 2)"))
+    expect_equal(
+      page$each("figure:first-child .region", "e.title"),
+      c("c(0, 0, 3, 2)", "c(57, 0, 3, 2)")
+    )
   }
   page$press("+", "+", "+", "+", "-")
   expect_equal(page$style("img", "width"), c("960px", "960px"))

@@ -1,5 +1,8 @@
 textReport <- function(x, suffix, ...) {
-  paste(readLines(gdiffReport(x, paste0("report.", suffix), ...), encoding = "UTF-8"), collapse = "\n")
+  paste(
+    readLines(gdiffReport(x, paste0("report.", suffix), ...), encoding = "UTF-8"),
+    collapse = "\n"
+  )
 }
 
 jsonReport <- function(x, ...) {
@@ -25,7 +28,10 @@ elementText <- function(page, id) textsAt(page, sprintf("//script[@id='%s']", id
 embedded <- function(page, name) {
   data <- jsonlite::fromJSON(elementText(page, "data"))
   id <- data$pictureIds[data$rows$name == name]
-  lapply(textsAt(page, sprintf("//script[starts-with(@id, 'image-%s-')]", id)), jsonlite::base64_dec)
+  lapply(
+    textsAt(page, sprintf("//script[starts-with(@id, 'image-%s-')]", id)),
+    jsonlite::base64_dec
+  )
 }
 
 test_that("JSON has every row, count and cause", {
@@ -41,6 +47,15 @@ test_that("JSON has every row, count and cause", {
   expect_equal(report$criteria, "exactMetric(delta = 0), maxPixels = 1")
 })
 
+test_that("the report says what let a pair pass", {
+  inScratch()
+  x <- versus(function() plot(1), function() plot(1), metric = tolerantMetric(), ignore = 1:4)
+  expect_equal(
+    jsonReport(x)$criteria,
+    "tolerantMetric(threshold = 0.1, antialias = TRUE), ignore = list(c(1, 2, 3, 4))"
+  )
+})
+
 test_that("JUnit marks changes as failures and faults as errors, and skips nothing", {
   inScratch()
   report <- junitReport(everyStatus())
@@ -54,9 +69,14 @@ test_that("JUnit marks changes as failures and faults as errors, and skips nothi
     c(tests = "10", failures = "6", errors = "2", skipped = "0")
   )
   expect_match(textsAt(report, "//testcase[@name='lost']/error"), "no data")
-  expect_match(textsAt(report, "//testcase[@name='spot.png']/failure"), "c(20, 10, 10, 5)", fixed = TRUE)
+  expect_match(
+    textsAt(report, "//testcase[@name='spot.png']/failure"),
+    "c(20, 10, 10, 5)",
+    fixed = TRUE
+  )
   expect_equal(
-    textsAt(report, "//testcase[@name='spot.png']/system-out"), "[[ATTACHMENT|Compare/spot.png.png]]"
+    textsAt(report, "//testcase[@name='spot.png']/system-out"),
+    "[[ATTACHMENT|Compare/spot.png.png]]"
   )
 })
 
@@ -88,7 +108,7 @@ test_that("Markdown lists the most serious first, and leaves out what is identic
   lines <- strsplit(textReport(everyStatus(), "md"), "\n")[[1]]
   expect_equal(
     sub("^- `([^`]*)`.*", "\\1", grep("^- ", lines, value = TRUE)),
-    c("lost", "cut.png", "spot.png", "spot2.png", "two.png", "lost-001.png", "old.png", "new.png", "faint.png")
+    c("lost", paste0(c("cut", "spot", "spot2", "two", "lost-001", "old", "new", "faint"), ".png"))
   )
   expect_true("- `spot.png`: 50 pixels changed (2.08%)" %in% lines)
 })
@@ -112,8 +132,14 @@ test_that("names, labels and details stay text", {
   inScratch()
   awkward <- awkwardComparison()
   page <- htmlReport(awkward$x, awkward$why)
-  for (report in list(jsonReport(awkward$x, awkward$why), jsonlite::fromJSON(elementText(page, "data")))) {
-    expect_equal(unlist(report$rows[c("name", "label", "detail")], use.names = FALSE), c(awkward$name, awkwardText, awkwardText))
+  for (report in list(
+    jsonReport(awkward$x, awkward$why),
+    jsonlite::fromJSON(elementText(page, "data"))
+  )) {
+    expect_equal(
+      unlist(report$rows[c("name", "label", "detail")], use.names = FALSE),
+      c(awkward$name, awkwardText, awkwardText)
+    )
   }
   expect_length(textsAt(page, "//img"), 0)
   junit <- junitReport(awkward$x, awkward$why)
@@ -142,7 +168,10 @@ test_that("every format tells how the sessions differ", {
   x$controlInfo[[1]]$info$R.version[c("major", "minor")] <- list("3", "6.1")
   now <- as.character(getRversion())
   expect_equal(jsonReport(x)$sessions, data.frame(what = "R", control = "3.6.1", test = now))
-  expect_equal(textsAt(junitReport(x), "//property[@name='session.R']/@value"), paste("3.6.1 ->", now))
+  expect_equal(
+    textsAt(junitReport(x), "//property[@name='session.R']/@value"),
+    paste("3.6.1 ->", now)
+  )
   expect_match(textReport(x, "md"), "`R`: `3.6.1`", fixed = TRUE)
 })
 
