@@ -80,7 +80,8 @@ class RowList {
     const last = Math.ceil((scrollTop + clientHeight) / LINE_HEIGHT) + SPARE_LINES;
     this.drawnAt = scrollTop;
     byId("lines").style.paddingTop = `${first * LINE_HEIGHT}px`;
-    byId("lines").replaceChildren(...this.lines.slice(first, last).map((line) => this.makeLine(line)));
+    const near = this.lines.slice(first, last);
+    byId("lines").replaceChildren(...near.map((line) => this.makeLine(line)));
   }
 
   /** @param {Line} line */
