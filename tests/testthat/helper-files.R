@@ -45,3 +45,12 @@ bytesOf <- function(write) {
 contentsOf <- function(dir) {
   tools::md5sum(list.files(dir, all.files = TRUE, recursive = TRUE, full.names = TRUE))
 }
+
+everyDevice <- function() {
+  cairo <- if (capabilities("cairo")) list(svgDevice(), cairo_pdf_device())
+  c(list(pngDevice(), pdfDevice(), postscriptDevice(), portableDevice()), cairo)
+}
+
+svgOf <- function(...) {
+  fromText('<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100">', ..., "</svg>")
+}

@@ -199,34 +199,69 @@ fn compare_page(
     let mut beyond_pixels = (sizes[0] != sizes[1])
         .then(|| format!("sizes differ: {} in control, {} in test", sizes[0], sizes[1]));
 
-    let tolerance = match settings.metric {
-        Metric::Drawing { tolerance } => Some(tolerance),
-        _ => None,
-    };
-    // Drawings are read only when they could overturn what the pixels say.
-    let might_pass = difference.changed as f64 <= settings.max_pixels || settings.max_percent > 0.0;
-    if beyond_pixels.is_none()
-        && (might_pass || tolerance.is_some())
-        && pictures.iter().all(Picture::has_drawing)
-    {
-        let [old, new] = both(pictures, |picture| picture.drawing(page))?;
-        let scale = sizes[0].width as f64 / old.page.width();
-        let mut changes = align(&old, &new, tolerance.unwrap_or(DEFAULT_TOLERANCE));
-        changes.retain(|change| !is_ignored(change, &settings.ignore, scale));
-        let is_unseen =
-            |change: &Change| change.is_unrendered(old.thinnest_line.max(new.thinnest_line));
-        if changes.iter().any(is_unseen) && might_pass
-            || tolerance.is_some() && !changes.is_empty() && !difference.is_visible()
-        {
-            beyond_pixels = Some("the drawings differ in a way that the pixels do not show".into());
-        } else if tolerance.is_some() && changes.is_empty() {
-            difference.changed = 0;
+    if beyond_pixels.is_none() && pictures.iter().all(Picture::has_drawing) {
+        match consult_drawings(pictures, page, sizes[0].width, &difference, settings)? {
+            Testimony::Same => difference.changed = 0,
+            Testimony::Unseen => {
+                beyond_pixels =
+                    Some("the drawings differ in a way that the pixels do not show".into())
+            }
+            Testimony::Nothing => {}
         }
     }
     if beyond_pixels.is_none() && !difference.is_visible() {
-        difference.image = None;
+        match both(pictures, |picture| picture.snapped_text(page))? {
+            [Some(old), Some(new)] if old.has_moved_text(&new) => {
+                beyond_pixels = Some("text moved by less than a pixel".into())
+            }
+            _ => difference.image = None,
+        }
     }
     Ok(PageOutcome { number, difference, beyond_pixels })
+}
+
+/// What two drawings add to the comparison of their pixels.
+enum Testimony {
+    /// They agree, and the metric then counts no pixel.
+    Same,
+    /// They differ in a way that no count of pixels reflects.
+    Unseen,
+    Nothing,
+}
+
+fn consult_drawings(
+    pictures: &[Picture; 2],
+    page: usize,
+    width: usize,
+    pixels: &PageDifference,
+    settings: &Settings,
+) -> Result<Testimony> {
+    let forgiven = match settings.metric {
+        Metric::Drawing { tolerance } => Some(tolerance),
+        // Noise in a coordinate can tip a renderer's sample, which changes a pixel by a quarter.
+        Metric::Tolerant { antialias: true, .. } => Some(DEFAULT_TOLERANCE),
+        _ => None,
+    };
+    let might_pass = pixels.changed as f64 <= settings.max_pixels || settings.max_percent > 0.0;
+    if forgiven.is_none() && !might_pass {
+        return Ok(Testimony::Nothing);
+    }
+    let [old, new] = both(pictures, |picture| picture.drawing(page))?;
+    let mut changes = align(&old, &new, forgiven.unwrap_or(DEFAULT_TOLERANCE));
+    changes.retain(|change| !is_ignored(change, &settings.ignore, width as f64 / old.page.width()));
+    let all_count = matches!(settings.metric, Metric::Drawing { .. }) && !pixels.is_visible();
+    let thinnest_line = old.thinnest_line.max(new.thinnest_line);
+    Ok(
+        if might_pass
+            && changes.iter().any(|change| all_count || change.is_unrendered(thinnest_line))
+        {
+            Testimony::Unseen
+        } else if forgiven.is_some() && changes.is_empty() {
+            Testimony::Same
+        } else {
+            Testimony::Nothing
+        },
+    )
 }
 
 fn is_ignored(change: &Change, boxes: &[[usize; 4]], pixels_per_point: f64) -> bool {

@@ -36,9 +36,12 @@ impl<'a> Change<'a> {
         let lines = old.style.stroke.as_ref().zip(new.style.stroke.as_ref());
         old.unrendered
             || new.unrendered
-            || old.text().zip(new.text()).is_some_and(|(a, b)| a.font != b.font)
+            || old
+                .text()
+                .zip(new.text())
+                .is_some_and(|(a, b)| a.font != b.font && a.shapes == b.shapes)
             || lines.is_some_and(|(a, b)| {
-                a.width.min(b.width) <= thinnest_line && !(a.same_width(b) && a.same_corners(b))
+                a.width.max(b.width) <= thinnest_line && !(a.same_width(b) && a.same_corners(b))
             })
     }
 }

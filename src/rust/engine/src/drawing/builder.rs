@@ -235,7 +235,7 @@ impl Builder {
         if !parts.iter().any(is_cut) {
             return self.add_path(parts, style);
         }
-        let cut = |with: &dyn Fn(&Subpath) -> Vec<Subpath>| {
+        let cut = |with: &mut dyn FnMut(&Subpath) -> Vec<Subpath>| {
             parts
                 .iter()
                 .flat_map(|part| if is_cut(part) { with(part) } else { vec![part.clone()] })
@@ -243,16 +243,11 @@ impl Builder {
         };
         let Style { fill, even_odd, stroke } = style;
         if fill.is_some() {
-            let inside = cut(&|part| clip::polygon(part, clip).into_iter().collect());
+            let inside = cut(&mut |part| clip::polygon(part, clip).into_iter().collect());
             self.add_path(inside, Style { fill, even_odd, stroke: None });
         }
-        if let Some(line) = stroke {
-            // Cutting a dashed line would shift its dashes.
-            let pieces = if line.dashes.is_empty() {
-                cut(&|part| clip::polyline(part, clip, reach))
-            } else {
-                parts.clone()
-            };
+        if let Some(mut line) = stroke {
+            let pieces = cut(&mut |part| clip::polyline(part, clip, reach, &mut line.cut_starts));
             self.add_path(pieces, Style { stroke: Some(line), ..Style::default() });
         }
     }

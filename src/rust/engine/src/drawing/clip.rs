@@ -22,19 +22,27 @@ pub fn polygon(part: &Subpath, clip: Rect) -> Option<Subpath> {
 }
 
 /// The pieces of a stroked polyline whose ink can fall in `clip`. Ends that are
-/// more than `reach` outside it are trimmed to its edge.
-pub fn polyline(part: &Subpath, clip: Rect, reach: f64) -> Vec<Subpath> {
+/// more than `reach` outside it are trimmed to its edge. How far along the polyline
+/// each piece starts, which places its dashes, is added to `starts`.
+pub fn polyline(part: &Subpath, clip: Rect, reach: f64, starts: &mut Vec<f32>) -> Vec<Subpath> {
     let near = clip.inflate(reach, reach);
     let closing = part.closed.then_some(&part.points[0]);
     let mut pieces: Vec<Vec<Point>> = Vec::new();
+    let mut travelled = 0.0;
     for (&from, &to) in part.points.iter().zip(part.points[1..].iter().chain(closing)) {
+        travelled += from.distance(to);
         let Some(nearby) = crossing(from, to, near) else { continue };
         let inside = crossing(from, to, clip).unwrap_or(nearby);
         let start = if nearby.0 > 0.0 { from.lerp(to, inside.0) } else { from };
         let end = if nearby.1 < 1.0 { from.lerp(to, inside.1) } else { to };
         match pieces.last_mut().filter(|piece| piece.last() == Some(&start)) {
             Some(piece) => piece.push(end),
-            None => pieces.push(vec![start, end]),
+            None => {
+                pieces.push(vec![start, end]);
+                starts.extend(
+                    Some((travelled - start.distance(to)) as f32).filter(|&along| along > 1e-3),
+                );
+            }
         }
     }
     pieces.into_iter().map(|points| Subpath::polyline(points, false)).collect()

@@ -68,6 +68,13 @@ impl Drawing {
         self.items.iter().any(|item| item.text().is_some())
     }
 
+    pub fn has_moved_text(&self, other: &Self) -> bool {
+        align(self, other, DEFAULT_TOLERANCE).iter().any(|change| {
+            let [old, new] = change.items();
+            old.text().is_some() && !old.same_place(new, DEFAULT_TOLERANCE)
+        })
+    }
+
     pub fn same_size(&self, other: &Self, tolerance: f32) -> bool {
         near(self.page, other.page, tolerance)
     }

@@ -79,6 +79,8 @@ pub struct Stroke {
     pub miter_limit: f32,
     pub dashes: Vec<f32>,
     pub dash_offset: f32,
+    /// For a dashed line that was cut, how far along it each piece starts.
+    pub cut_starts: Vec<f32>,
     /// How far a transform has stretched and skewed the pen from a circle.
     pub distortion: [f32; 2],
 }
@@ -93,6 +95,7 @@ impl Default for Stroke {
             miter_limit: 10.0,
             dashes: Vec::new(),
             dash_offset: 0.0,
+            cut_starts: Vec::new(),
             distortion: [0.0; 2],
         }
     }
@@ -121,7 +124,11 @@ impl Stroke {
 }
 
 fn close(a: &[f32], b: &[f32]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() <= SIZE_NOISE)
+    within(SIZE_NOISE, a, b)
+}
+
+fn within(tolerance: f32, a: &[f32], b: &[f32]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() <= tolerance)
 }
 
 #[derive(Debug, Clone, Default)]
@@ -156,6 +163,7 @@ impl Style {
         let Some(stroke) = &mut self.stroke else { return };
         if stroke.dashes.is_empty() {
             stroke.dash_offset = 0.0;
+            stroke.cut_starts.clear();
             if outline.is_closed() && outline.points.len() > 2 {
                 stroke.cap = Cap::Round;
             }
@@ -182,8 +190,12 @@ impl Style {
             (Some(a), Some(b)) => a.agrees(b, tolerance),
             _ => a.is_none() && b.is_none(),
         };
-        let same_line =
-            |(a, b): (&Stroke, &Stroke)| a.same_width(b) && a.same_dashes(b) && a.same_corners(b);
+        let same_line = |(a, b): (&Stroke, &Stroke)| {
+            a.same_width(b)
+                && a.same_dashes(b)
+                && a.same_corners(b)
+                && within(tolerance, &a.cut_starts, &b.cut_starts)
+        };
         self.even_odd == other.even_odd
             && self.paints().into_iter().zip(other.paints()).all(same_paint)
             && self.stroke.as_ref().zip(other.stroke.as_ref()).is_none_or(same_line)

@@ -63,6 +63,11 @@ trait Document: Send + Sync {
         None
     }
 
+    /// The page's text, if the renderer snaps it to whole pixels and so hides small moves.
+    fn snapped_text(&self, _page: usize) -> Result<Option<Drawing>> {
+        Ok(None)
+    }
+
     /// What the renderer admitted to replacing, where there is no drawing to show it.
     fn substitutions(&self) -> Vec<String> {
         Vec::new()
@@ -182,6 +187,10 @@ impl<'a> Picture<'a> {
 
     pub fn fingerprint(&self) -> Option<u64> {
         self.document.fingerprint()
+    }
+
+    pub fn snapped_text(&self, page: usize) -> Result<Option<Drawing>> {
+        self.ask(|document| document.snapped_text(page))
     }
 
     pub fn substitutions(&self) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! PDF, through hayro.
 
 mod integrity;
+mod nesting;
 mod operators;
 mod reader;
 
@@ -54,7 +55,7 @@ impl Document for Pdf {
 
     fn pixels(&self, index: usize) -> Result<Page<'_>> {
         let (page, size) = (&self.file.pages()[index], self.size(index)?);
-        operators::check_forms(page)?;
+        nesting::check_if_nested(page)?;
         let (width, height) = (size.width as u16, size.height as u16);
         let mut context = RenderContext::new(width, height);
         let transform =
@@ -85,7 +86,7 @@ impl Document for Pdf {
 
     fn drawing(&self, index: usize) -> Result<Drawing> {
         let page = &self.file.pages()[index];
-        operators::check_forms(page)?;
+        nesting::check(page)?;
         let drawing = interpreting(|settings| reader::read(page, settings))?;
         // hayro widens every thinner line to one pixel.
         Ok(Drawing { thinnest_line: 72.0 / self.dpi, ..drawing })

@@ -4,10 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::dict::keys::{BASE_FONT, RESOURCES, SUBTYPE};
-use hayro_syntax::object::{Dict, Name, Object, ObjectIdentifier, Stream};
+use hayro_syntax::object::{Dict, Name, Object, Stream};
 use hayro_syntax::page::{Page, Resources};
-
-use crate::{Error, Result, limits};
 
 /// The names of the fonts that each string is shown in, in order. The interpreter
 /// turns Palatino and Bookman alike into Times, and keeps no name.
@@ -62,60 +60,10 @@ fn string_bytes(operand: &Object) -> Vec<u8> {
     }
 }
 
-fn is_form(stream: &Stream) -> bool {
+pub fn is_form(stream: &Stream) -> bool {
     stream.dict().get::<Name>(SUBTYPE).is_some_and(|subtype| &*subtype == b"Form")
 }
 
-fn resources_of<'a>(form: &Stream<'a>, inherited: &Resources<'a>) -> Resources<'a> {
+pub fn resources_of<'a>(form: &Stream<'a>, inherited: &Resources<'a>) -> Resources<'a> {
     form.dict().get::<Dict>(RESOURCES).map_or_else(|| inherited.clone(), Resources::new)
-}
-
-/// Refuses forms that use themselves, or that multiply each other without bound.
-pub fn check_forms(page: &Page) -> Result<()> {
-    if !page.resources().x_objects.is_empty() {
-        count_uses(
-            page.page_stream().unwrap_or_default(),
-            page.resources(),
-            &mut HashMap::new(),
-            0,
-        )?;
-    }
-    Ok(())
-}
-
-fn count_uses(
-    content: &[u8],
-    resources: &Resources,
-    known: &mut HashMap<ObjectIdentifier, Option<usize>>,
-    depth: usize,
-) -> Result<usize> {
-    limits::NESTING.check(depth)?;
-    let mut uses = 0;
-    let mut instructions = UntypedIter::new(content);
-    while let Some(instruction) = instructions.next() {
-        let (b"Do", Some(Object::Name(key))) =
-            (&**instruction.operator, instruction.operands().next())
-        else {
-            continue;
-        };
-        let object = resources
-            .get_x_object(key)
-            .ok_or_else(|| Error::damaged("an image or form is missing"))?;
-        if !is_form(&object) {
-            continue;
-        }
-        uses += 1 + match known.get(&object.obj_id()) {
-            Some(counted) => counted.ok_or_else(|| Error::damaged("a form refers to itself"))?,
-            None => {
-                known.insert(object.obj_id(), None);
-                let content = object.decoded().unwrap_or_default();
-                let inner =
-                    count_uses(&content, &resources_of(&object, resources), known, depth + 1)?;
-                known.insert(object.obj_id(), Some(inner));
-                inner
-            }
-        };
-        limits::FORM_USES.check(uses)?;
-    }
-    Ok(uses)
 }

@@ -12,7 +12,9 @@ use crate::load::Rendering;
 use crate::pixels::{Layout, Page, Size};
 use crate::{Error, Progress, Result, limits};
 
-const PAGES: &str = "pages.ppm";
+const RASTERISE: [&str; 3] = ["-sDEVICE=ppmraw", "-dTextAlphaBits=4", "-dGraphicsAlphaBits=4"];
+const CONVERT: [&str; 2] = ["-sDEVICE=pdfwrite", "-dAutoRotatePages=/None"];
+const OUTPUT: &str = "output";
 const LOG: &str = "log";
 
 pub struct Paper {
@@ -40,22 +42,13 @@ impl Rendered {
         rendering: &Rendering,
         progress: &Progress,
     ) -> Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("gdiff-gs").tempdir()?;
-        let mut child = start(scratch.path(), program, &paper, rendering)?;
-        let succeeded = watch(&mut child, scratch.path(), progress).inspect_err(|_| {
-            let _ = child.kill().and_then(|()| child.wait());
-        })?;
-        let log = String::from_utf8_lossy(&fs::read(scratch.path().join(LOG))?).into_owned();
-        if !succeeded {
-            let line = log.lines().find(|line| line.contains("Error")).or(log.lines().last());
-            return Err(Error::Ghostscript(line.unwrap_or("no message").trim().to_owned()));
-        }
+        let (scratch, log) = run(program, &paper, &RASTERISE, rendering, progress)?;
         let missing = log
             .lines()
             .filter_map(|line| line.strip_prefix("Substituting font ")?.split_once(" for "));
         let missing_fonts =
             missing.map(|(_, font)| format!("font {}", font.trim_end_matches('.'))).collect();
-        let pages = index(&scratch.path().join(PAGES))?;
+        let pages = index(&scratch.path().join(OUTPUT))?;
         Ok(Self { scratch, pages, landscape: paper.landscape, missing_fonts })
     }
 
@@ -65,7 +58,7 @@ impl Rendered {
 
     pub fn page(&self, page: usize) -> Result<Page<'static>> {
         let (size, start) = self.pages[page];
-        let mut file = File::open(self.scratch.path().join(PAGES))?;
+        let mut file = File::open(self.scratch.path().join(OUTPUT))?;
         file.seek(SeekFrom::Start(start))?;
         let mut data = vec![0; size.area() * 3];
         file.read_exact(&mut data)?;
@@ -79,7 +72,45 @@ impl Rendered {
     }
 }
 
-fn start(scratch: &Path, program: &[u8], paper: &Paper, rendering: &Rendering) -> Result<Child> {
+/// The program as a PDF, which keeps the exact place of its text.
+pub fn to_pdf(
+    program: &[u8],
+    paper: &Paper,
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<Vec<u8>> {
+    let (scratch, _) = run(program, paper, &CONVERT, rendering, progress)?;
+    Ok(fs::read(scratch.path().join(OUTPUT))?)
+}
+
+/// Returns the directory that holds the output, and the log.
+fn run(
+    program: &[u8],
+    paper: &Paper,
+    device: &[&str],
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<(TempDir, String)> {
+    let scratch = tempfile::Builder::new().prefix("gdiff-gs").tempdir()?;
+    let mut child = start(scratch.path(), program, paper, device, rendering)?;
+    let succeeded = watch(&mut child, scratch.path(), progress).inspect_err(|_| {
+        let _ = child.kill().and_then(|()| child.wait());
+    })?;
+    let log = String::from_utf8_lossy(&fs::read(scratch.path().join(LOG))?).into_owned();
+    if !succeeded {
+        let line = log.lines().find(|line| line.contains("Error")).or(log.lines().last());
+        return Err(Error::Ghostscript(line.unwrap_or("no message").trim().to_owned()));
+    }
+    Ok((scratch, log))
+}
+
+fn start(
+    scratch: &Path,
+    program: &[u8],
+    paper: &Paper,
+    device: &[&str],
+    rendering: &Rendering,
+) -> Result<Child> {
     // Even with SAFER a program may write in the temporary directory, so it gets its own.
     let sandbox = scratch.join("tmp");
     fs::create_dir(&sandbox)?;
@@ -91,18 +122,10 @@ fn start(scratch: &Path, program: &[u8], paper: &Paper, rendering: &Rendering) -
         .current_dir(scratch)
         .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &sandbox)))
         .env_remove("GS_OPTIONS")
-        .args([
-            "-dSAFER",
-            "-dBATCH",
-            "-dNOPAUSE",
-            "-K2000000",
-            "-sDEVICE=ppmraw",
-            "-dTextAlphaBits=4",
-            "-dGraphicsAlphaBits=4",
-        ])
-        // Cached or fitted glyphs snap to the pixel grid, which hides small moves.
-        .args(["-dAlignToPixels=0", "-dGridFitTT=0", "-dNOCACHE"])
-        .args([format!("-r{}", rendering.dpi), format!("-sOutputFile={PAGES}")]);
+        // -K caps its memory, in kilobytes.
+        .args(["-dSAFER", "-dBATCH", "-dNOPAUSE", "-K2000000"])
+        .args(device)
+        .args([format!("-r{}", rendering.dpi), format!("-sOutputFile={OUTPUT}")]);
     if paper.is_stated {
         command.arg(format!("-g{}x{}", paper.size.width, paper.size.height));
     } else {
@@ -131,7 +154,7 @@ fn watch(child: &mut Child, scratch: &Path, progress: &Progress) -> Result<bool>
         progress.check()?;
         limits::GHOSTSCRIPT_SECONDS.check(started.elapsed().as_secs() as usize)?;
         let written =
-            [PAGES, LOG].map(|name| fs::metadata(scratch.join(name)).map_or(0, |file| file.len()));
+            [OUTPUT, LOG].map(|name| fs::metadata(scratch.join(name)).map_or(0, |file| file.len()));
         limits::GHOSTSCRIPT_BYTES.check(written.iter().sum::<u64>() as usize)?;
         std::thread::sleep(Duration::from_millis(1));
     }

@@ -5,8 +5,9 @@ mod ghostscript;
 use std::sync::OnceLock;
 
 use self::ghostscript::{Paper, Rendered};
+use super::pdf::Pdf;
 use super::{Document, Rendering, ends_with_marker, vector_size};
-use crate::drawing::digest;
+use crate::drawing::{Drawing, digest};
 use crate::pixels::Page;
 use crate::{Error, Progress, Result, limits};
 
@@ -21,13 +22,19 @@ pub struct PostScript<'a> {
     rendering: Rendering,
     progress: &'a Progress,
     rendered: OnceLock<Result<Rendered>>,
+    converted: OnceLock<Result<Pdf>>,
 }
 
 impl<'a> PostScript<'a> {
     pub fn open(bytes: Vec<u8>, rendering: &Rendering, progress: &'a Progress) -> Result<Self> {
         let program = program_of(&bytes).ok_or(Error::Truncated)?.to_vec();
-        let file =
-            Self { program, rendering: rendering.clone(), progress, rendered: OnceLock::new() };
+        let file = Self {
+            program,
+            rendering: rendering.clone(),
+            progress,
+            rendered: OnceLock::new(),
+            converted: OnceLock::new(),
+        };
         if file.header().any(|line| line.starts_with(b"%%Pages:")) && !file.has_end() {
             return Err(Error::Truncated);
         }
@@ -142,6 +149,18 @@ impl Document for PostScript<'_> {
         let date = self.header().find(is_date).unwrap_or(&self.program[..0]);
         let start = date.as_ptr().addr() - self.program.as_ptr().addr();
         Some(digest(&(&self.program[..start], &self.program[start + date.len()..])))
+    }
+
+    fn snapped_text(&self, page: usize) -> Result<Option<Drawing>> {
+        let convert = || {
+            let bytes =
+                ghostscript::to_pdf(&self.program, &self.paper()?, &self.rendering, self.progress)?;
+            Pdf::open(bytes, self.rendering.dpi)
+        };
+        let mut drawing =
+            self.converted.get_or_init(convert).as_ref().map_err(Error::clone)?.drawing(page)?;
+        drawing.items.retain(|item| item.text().is_some());
+        Ok(Some(drawing))
     }
 
     fn substitutions(&self) -> Vec<String> {

@@ -78,7 +78,9 @@ impl Document for Svg {
     }
 
     fn check(&self) -> Result<()> {
-        let empty = markup::without_content(&markup::parse(&self.text)?);
+        let xml = markup::parse(&self.text)?;
+        markup::split_pages(&xml)?;
+        let empty = markup::without_content(&xml);
         match markup::parse(&empty).and_then(|xml| SvgPage::read(&xml)) {
             Ok(page) => self.size(&page.tree).map(drop),
             // Its size then depends on its content.

@@ -1,0 +1,129 @@
+pdfOf <- function(...) {
+  objects <- sprintf("%d 0 obj\n%s\nendobj\n", seq_len(...length()), c(...))
+  starts <- cumsum(c(9, nchar(objects)))
+  fromBytes(charToRaw(paste(
+    collapse = "",
+    c(
+      "%PDF-1.4\n",
+      objects,
+      sprintf("xref\n0 %d\n0000000000 65535 f \n", length(starts)),
+      sprintf("%010d 00000 n \n", head(starts, -1)),
+      sprintf(
+        "trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n",
+        length(starts),
+        max(starts)
+      )
+    )
+  )))
+}
+stream <- function(content, keys = "") {
+  sprintf("<< %s /Length %d >>\nstream\n%s\nendstream", keys, nchar(content), content)
+}
+onePage <- function(content, resources = "", ..., size = 100) {
+  pdfOf(
+    "<< /Type /Catalog /Pages 2 0 R >>",
+    "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+    sprintf(
+      "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 %d %d] /Contents 4 0 R /Resources << %s >> >>",
+      size,
+      size,
+      resources
+    ),
+    stream(content),
+    ...
+  )
+}
+form <- function(content, resources) {
+  stream(content, sprintf("/Subtype /Form /BBox [0 0 9 9] /Resources << %s >>", resources))
+}
+
+expectBroken <- function(name, control, test, message) {
+  row <- compareWritten(name, control, test)
+  expect_equal(row$status, "broken")
+  expect_match(row$message, message)
+}
+
+test_that("a page past the limit is broken, even against itself", {
+  bitmap <- bytesOf(drawnOn(bmp, plot.new))
+  bitmap[19:26] <- writeBin(c(60000L, 60000L), raw(), endian = "little")
+  huge <- list(
+    a.bmp = fromBytes(bitmap),
+    a.pdf = onePage("", size = 100000),
+    a.svg = fromText(
+      '<svg xmlns="http://www.w3.org/2000/svg" width="100000" height="100000"><g/></svg>'
+    ),
+    a.eps = fromText("%!PS-Adobe-3.0 EPSF-3.0", "%%BoundingBox: 0 0 100000 100000", "%%EOF")
+  )
+  for (name in names(huge)) {
+    expectBroken(name, huge[[name]], huge[[name]], "limit of 500000000 pixels")
+  }
+})
+
+test_that("too many pages are broken", {
+  many <- list(
+    a.pdf = pdfOf("<< /Type /Catalog /Pages 2 0 R >>", "<< /Type /Pages /Kids [] /Count 99999 >>"),
+    a.ps = fromText("%!PS-Adobe-3.0", "%%Pages: 99999", "%%EOF"),
+    a.svg = svgOf("<pageSet>", rep("<page/>", 10001), "</pageSet>")
+  )
+  for (name in names(many)) {
+    expectBroken(name, many[[name]], many[[name]], "limit of 10000 pages")
+  }
+})
+
+test_that("deep or multiplying SVG is broken", {
+  expectBroken(
+    "a.svg",
+    svgOf(),
+    svgOf(strrep("<g>", 100000), strrep("</g>", 100000)),
+    "levels of nesting"
+  )
+  uses <- sprintf('<g id="g%d">%s</g>', 1:9, strrep(sprintf('<use href="#g%d"/>', 0:8), 10))
+  expectBroken("a.svg", svgOf(), svgOf('<rect id="g0" width="1" height="1"/>', uses), "limit")
+})
+
+test_that("PDF objects that refer to themselves or multiply are broken", {
+  uses <- function(number) sprintf("/XObject << /X %d 0 R >>", number)
+  expectBroken(
+    "a.pdf",
+    onePage(""),
+    onePage("/X Do", uses(5), form("/X Do /X Do", uses(5))),
+    "refers to itself"
+  )
+  doubling <- c(form("/X Do /X Do", uses(6:45)), form("0 0 9 9 re f", ""))
+  expectBroken(
+    "a.pdf",
+    onePage(""),
+    do.call(onePage, as.list(c("/X Do", uses(5), doubling))),
+    "limit"
+  )
+  loop <- pdfOf("<< /Type /Catalog /Pages 2 0 R >>", "<< /Type /Pages /Kids [2 0 R] /Count 1 >>")
+  expectBroken("a.pdf", onePage(""), loop, "damaged")
+})
+
+test_that("patterns and masks that use themselves end", {
+  tiles <- "/Pattern << /P 5 0 R >>"
+  fill <- "/Pattern cs /P scn 0 0 9 9 re f 1 1 8 8 re f"
+  pattern <- stream(
+    fill,
+    sprintf(
+      "/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 9 9] /XStep 9 /YStep 9 /Resources << %s >>",
+      tiles
+    )
+  )
+  expectBroken("a.pdf", onePage(""), onePage(fill, tiles, pattern), "refers to itself")
+  masks <- "/ExtGState << /G << /SMask << /S /Alpha /G 5 0 R >> >> >>"
+  masked <- "/G gs 0 0 9 9 re f /G gs 1 1 8 8 re f"
+  expectBroken(
+    "a.pdf",
+    onePage(""),
+    onePage(masked, masks, form(masked, masks)),
+    "refers to itself"
+  )
+})
+
+test_that("a PDF with a damaged or missing part is broken", {
+  whole <- bytesOf(drawnOn(pdf, function() plot(1:50)))
+  at <- grepRaw("stream", whole) + 400
+  expectBroken("a.pdf", fromBytes(whole), fromBytes(replace(whole, at, !whole[at])), "damaged")
+  expectBroken("a.pdf", onePage(""), onePage("/Gone Do"), "missing")
+})
