@@ -4,7 +4,8 @@ pack <- function(devices, figures) {
   found <- lapply(c(list(devices), figures), findGlobals)
   bytes <- function(objects, found) {
     # Saving an attached package's environment warns that it may be missing there.
-    suppressWarnings(serialize(list(objects = objects, globals = found$globals), NULL, version = 2))
+    contents <- lapply(list(objects = objects, globals = found$globals), lapply, asReference)
+    suppressWarnings(serialize(contents, NULL, version = 2))
   }
   gather <- function(name) unique(unlist(lapply(found, `[[`, name)))
   list(
@@ -13,6 +14,23 @@ pack <- function(devices, figures) {
     packages = intersect(.packages(), gather("packages")),
     words = gather("words")
   )
+}
+
+# A package's own function goes by name. Its body would bring this session's version along.
+asReference <- function(x) {
+  home <- if (is.function(x)) environment(x)
+  name <- if (isNamespace(home)) Find(function(name) identical(home[[name]], x), names(home))
+  if (is.null(name)) {
+    return(x)
+  }
+  structure(list(package = getNamespaceName(home), name = name), class = "gdiffReference")
+}
+
+# The libraries that this session uses, those that it has named only to load a package first.
+ownLibraries <- function() {
+  paths <- vapply(setdiff(loadedNamespaces(), "base"), getNamespaceInfo, "", "path")
+  installed <- paths[file.exists(file.path(paths, "Meta", "package.rds"))]
+  union(setdiff(normalizePath(dirname(installed), "/"), .libPaths()), .libPaths())
 }
 
 # The libraries and packages of a worker's setup.
@@ -29,7 +47,7 @@ workerLibraries <- function(session, luggage, query) {
     if (isLocalSession(session)) loadedNamespaces()
   )
   list(
-    libPaths = c(character(), session$libPaths, if (sameR) .libPaths()),
+    libPaths = c(character(), session$libPaths, if (sameR) ownLibraries()),
     packages = packages,
     sources = lapply(inDevelopment, function(package) {
       list(path = getNamespaceInfo(package, "path"), attach = package %in% c(.packages(), packages))

@@ -85,7 +85,8 @@ poolOfLinks <- function(links, setup) {
 poolOfNodes <- function(session, setup) {
   cluster <- session$cluster
   # Other kinds of node run threads or MPI, which do not survive a fork.
-  setup$mayFork <- inherits(cluster, "SOCKcluster") && length(setup$libPaths) == 0
+  setup$mayFork <- all(vapply(cluster, function(node) startsWith(class(node)[1], "SOCK"), NA)) &&
+    length(setup$libPaths) == 0
   visit <- standalone(
     formals(function(request, setup, source) NULL),
     bquote({
@@ -125,7 +126,7 @@ poolOfNodes <- function(session, setup) {
   }
   answer <- function(requests, tick) {
     # Batches bound the pages in memory, and let the progress bar move.
-    batches <- split(requests, ceiling(seq_along(requests) / (16 * length(cluster))))
+    batches <- split(as.list(requests), ceiling(seq_along(requests) / (16 * length(cluster))))
     unlist(
       recursive = FALSE,
       unname(lapply(batches, function(batch) {

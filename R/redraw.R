@@ -32,6 +32,10 @@ isSame <- function(a, b) {
 explainByRedrawing <- function(found, x) {
   jobOf <- function(names) x$rows$job[match(names, x$rows$name)]
   open <- which(!found$read & found$cause != "size" & !is.na(jobOf(found$name)))
+  # A session of the user's own does not report its device's size.
+  if (x$recipe$sameDevices) {
+    x$recipe$inches[] <- list(x$recipe$inches$control %||% x$recipe$inches$test)
+  }
   if (length(open) == 0 || any(vapply(x$recipe$inches, is.null, NA))) {
     return(found)
   }

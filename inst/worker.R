@@ -100,7 +100,8 @@ serve <- function(input, source, marker) {
 # Answers one request on a node of a cluster, and leaves the node as it was.
 visit <- function(request, setup, source) {
   hasDrawn <- any(c("cairo", "R_X11", "systemfonts") %in% names(getLoadedDLLs()))
-  if (setup$mayFork && canFork() && !hasDrawn) {
+  # A fork shares the node's font threads and temporary files, and may wreck either.
+  if (setup$mayFork && canFork() && !hasDrawn && length(temporaryFiles()) == 0) {
     isolate(request, setup, inFork, heartbeat = function() NULL)
   } else {
     setup$libPaths <- c(setup$libPaths, .libPaths())
@@ -122,12 +123,10 @@ base64Lines <- function(bytes) {
 
 # Handles a request in a process of its own, so that nothing it does reaches the next.
 isolate <- function(request, setup, run, ...) {
-  before <- list.files(tempdir(), all.files = TRUE, full.names = TRUE, no.. = TRUE)
-  on.exit({
-    after <- list.files(tempdir(), all.files = TRUE, full.names = TRUE, no.. = TRUE)
-    unlink(setdiff(after, before), recursive = TRUE)
-  })
-  replyFile <- tempfile("reply")
+  # Beside the temporary directory, which a forked job removes if it quits or crashes.
+  dir.create(dir <- tempfile("gdiff-job", dirname(tempdir(check = TRUE))), mode = "0700")
+  on.exit(unlink(dir, recursive = TRUE))
+  replyFile <- file.path(dir, "reply")
   if (!run(request, setup, replyFile, ...)) {
     return(list(error = sprintf("timed out after %s seconds", setup$timeout)))
   }
@@ -135,6 +134,8 @@ isolate <- function(request, setup, run, ...) {
     list(error = "R crashed or was killed")
   })
 }
+
+temporaryFiles <- function() list.files(tempdir(), all.files = TRUE, full.names = TRUE, no.. = TRUE)
 
 replyInFile <- function(request, setup, file) {
   save <- function(reply) saveRDS(reply, file, compress = FALSE)
@@ -150,6 +151,8 @@ canFork <- function() Sys.info()[["sysname"]] == "Linux"
 
 # Both return whether the process ended in time.
 inFork <- function(request, setup, replyFile, heartbeat) {
+  before <- temporaryFiles()
+  on.exit(unlink(setdiff(temporaryFiles(), before), recursive = TRUE))
   child <- parallel::mcparallel(
     replyInFile(request, setup, replyFile),
     mc.set.seed = FALSE,
@@ -159,7 +162,11 @@ inFork <- function(request, setup, replyFile, heartbeat) {
     !is.null(suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = seconds)))
   }
   ended <- FALSE
-  on.exit(if (!ended) tools::pskill(child$pid, tools::SIGKILL) && collect(1))
+  on.exit(
+    if (!ended) tools::pskill(child$pid, tools::SIGKILL) && collect(1),
+    add = TRUE,
+    after = FALSE
+  )
   started <- proc.time()[["elapsed"]]
   while (!(ended <- collect(0.5)) && proc.time()[["elapsed"]] - started < setup$timeout) {
     heartbeat()
@@ -168,8 +175,8 @@ inFork <- function(request, setup, replyFile, heartbeat) {
 }
 
 inRscript <- function(request, setup, replyFile, source) {
-  script <- tempfile("worker", fileext = ".R")
-  call <- tempfile("call")
+  script <- file.path(dirname(replyFile), "worker.R")
+  call <- file.path(dirname(replyFile), "call")
   saveRDS(list(request, setup, replyFile), call, compress = FALSE)
   writeLines(
     c(
@@ -215,10 +222,7 @@ warmUp <- function(setup) {
 
 # Each job is some code, and the `names` that its pages are filed under.
 listJobs <- function(query, setup) {
-  installed <- getNamespaceInfo(query$package, "path")
-  if (query$package == "base") {
-    installed <- R.home("library/base")
-  }
+  installed <- find.package(query$package)
   root <- if (is.null(query$source)) installed else query$source
   finders <- list(
     examples = function() exampleJobs(query, installed),
@@ -328,8 +332,11 @@ unpack <- function(x) {
     return(x)
   }
   contents <- unserialize(x$packed)
-  list2env(contents$globals, globalenv())
-  c(x, contents$objects)
+  resolve <- function(value) {
+    if (inherits(value, "gdiffReference")) get(value$name, asNamespace(value$package)) else value
+  }
+  list2env(lapply(contents$globals, resolve), globalenv())
+  c(x, lapply(contents$objects, resolve))
 }
 
 drawOn <- function(device, dir, job, setup) {
@@ -502,7 +509,7 @@ newCanvas <- function(device, dir, stem) {
 saveState <- function(figure) {
   wd <- getwd()
   settings <- as.list(.Options)
-  variables <- Sys.getenv(character())
+  variables <- environmentVariables()
   palette <- grDevices::palette()
   sinks <- sink.number()
   kinds <- RNGkind()
@@ -530,7 +537,7 @@ saveState <- function(figure) {
     })
     restoreValues(
       variables,
-      Sys.getenv(character()),
+      environmentVariables(),
       ours,
       function(values) {
         do.call(Sys.setenv, as.list(values))
@@ -547,6 +554,13 @@ saveState <- function(figure) {
     assign(".Random.seed", seed, globalenv())
     if (is.null(seed)) rm(".Random.seed", envir = globalenv())
   }
+}
+
+# As Sys.getenv(), without its slow sorting.
+environmentVariables <- function() {
+  lines <- Sys.getenv(character())
+  values <- sub("^[^=]*=", "", lines, useBytes = TRUE)
+  structure(values, names = sub("=.*", "", lines, useBytes = TRUE))
 }
 
 restoreValues <- function(old, now, ours, set, unset) {
