@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use extendr_api::prelude::{Raw, list};
-use gdiff_engine::{Error, Progress, Rendering, Result, compare, explain, files, report, store};
+use gdiff_engine::{
+    Error, Progress, Rendering, Result, compare, explain, features, files, report, store,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -42,6 +44,10 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         "manifest" => {
             let (dir,): (PathBuf,) = parse(arguments)?;
             reply(store::Manifest::of(&dir)?)
+        }
+        "feature" => {
+            let (path, tags): (PathBuf, Option<String>) = parse(arguments)?;
+            reply(features::read(&path, tags.as_deref())?)
         }
         "finish" => {
             let (drawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;

@@ -70,6 +70,8 @@ pub enum Error {
     NewerFormat(u32),
     #[error("the file has changed since the comparison. Compare again")]
     Stale,
+    #[error("{0}")]
+    Feature(String),
     #[error("interrupted")]
     Cancelled,
     #[error("internal error: {0}")]
@@ -99,6 +101,7 @@ impl Error {
             Self::HasOutput(_) | Self::HasPages(_) => "has_output",
             Self::NewerFormat(_) => "newer_format",
             Self::Stale => "stale",
+            Self::Feature(_) => "feature",
             Self::Cancelled | Self::Panic(_) => "engine",
             _ => "broken_file",
         }

@@ -12,12 +12,14 @@
 //! | [`explain`] | The causes of a difference, in words |
 //! | [`report`] | A comparison as HTML, JUnit XML, JSON or Markdown |
 //! | [`files`] | Questions about single files |
+//! | [`features`] | Gherkin files as lists of scenarios |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 pub mod compare;
 pub mod explain;
+pub mod features;
 pub mod files;
 pub mod report;
 pub mod store;
