@@ -9,6 +9,7 @@ drawSides <- function(sides, settings, stage) {
     sides[[role]]$role <- role
     dir.create(sides[[role]]$stage)
   }
+  settings$browser <- localBrowser()
   drawers <- lapply(sides, sideDrawer)
   byWorker <- vapply(drawers, is.null, NA)
   if (all(byWorker)) {
@@ -25,7 +26,11 @@ drawSides <- function(sides, settings, stage) {
 
 # The function that draws a side, if the worker does not.
 sideDrawer <- function(side) {
-  if (!isBuiltInSession(side$session)) drawInCustomSession
+  if (!is.null(side$source$shots)) {
+    drawWebSide
+  } else if (!isBuiltInSession(side$session)) {
+    drawInCustomSession
+  }
 }
 
 drawWithWorkers <- function(sides, settings) {

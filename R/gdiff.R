@@ -50,8 +50,13 @@ gdiffOutput <- function(x, dir, name, ...) {
   drawOnly(figureSource(x, checkString(name)), dir, readSettings(list(...), argumentNames$output))
 }
 
-# A *source* is where a side's jobs come from: named figures, or a package.
-figureSource <- function(x, name) list(figures = stats::setNames(list(checkFigure(x)), name))
+# A *source* is where a side's jobs come from: named figures, web shots, or a package.
+figureSource <- function(x, name) {
+  if (isWebFigure(x)) {
+    return(webSource(x, name))
+  }
+  list(figures = stats::setNames(list(checkFigure(x)), name))
+}
 
 checkFigure <- function(x, name = "x") {
   if (!is.function(x) && (!is.object(x) || is.data.frame(x) || is.atomic(x))) {

@@ -2,7 +2,8 @@
 # so that the result stays plain data.
 withRecipe <- function(x, sides, drawn, settings) {
   differing <- x$rows$name[x$rows$status == "different"]
-  if (length(differing) == 0 || length(sides) < 2) {
+  isWeb <- any(vapply(sides, function(side) !is.null(side$source$shots), NA))
+  if (length(differing) == 0 || length(sides) < 2 || isWeb) {
     return(x)
   }
   x$recipe <- list(

@@ -10,7 +10,8 @@
 #'     of either. The default is option `gdiff.device`, or `pngDevice()`.}
 #'   \item{`session`}{A [session][currentSession], or `list(control = , test = )`.}
 #'   \item{`seed`}{Every job starts from this seed. The default is 1.}
-#'   \item{`timeout`}{The seconds that one job may take in another process: 600.}
+#'   \item{`timeout`}{The seconds that one job may take in another process: 600. For
+#'     a [web page][webPage], 60.}
 #' }
 #'
 #' @section Comparing:
@@ -63,6 +64,7 @@ readSettings <- function(given, allowed) {
     ncpu = defaultCores(),
     seed = 1,
     timeout = 600,
+    webTimeout = given$timeout %||% 60,
     metric = exactMetric(),
     maxPixels = 0,
     maxPercent = 0,

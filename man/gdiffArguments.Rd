@@ -15,7 +15,8 @@ takes the first group, one that only compares takes the second, and both take
 of either. The default is option \code{gdiff.device}, or \code{pngDevice()}.}
 \item{\code{session}}{A \link[=currentSession]{session}, or \code{list(control = , test = )}.}
 \item{\code{seed}}{Every job starts from this seed. The default is 1.}
-\item{\code{timeout}}{The seconds that one job may take in another process: 600.}
+\item{\code{timeout}}{The seconds that one job may take in another process: 600. For
+a \link[=webPage]{web page}, 60.}
 }
 }
 
