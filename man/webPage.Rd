@@ -50,8 +50,9 @@ nothing, or if it has not settled within \code{timeout}, which here is 60 second
 it. An error in a script fails a widget. In any other page it is a warning, as is a missing
 image, style sheet or data file.
 
+A page that is opened from disk may read other files, so open only those that you trust.
 Pages are drawn in the current session only, and \code{device} has no effect on them. They need
-the chromote package and a browser that \code{\link[chromote:find_chrome]{chromote::find_chrome()}} finds.
+the chromote package and a browser that \code{chromote::find_chrome()} finds.
 }
 \section{File names}{
 

@@ -38,6 +38,19 @@ test_that("BackViz's features catch each of its regressions, and nothing else", 
   expect_equal(caught("tree", "tree.html", "move(event);", ""), rep("Drag a node", 2))
 })
 
+test_that("reports name each scenario, whether it passed or failed", {
+  inSite()
+  featureFile("Feature: A", scenario("All the bars"), scenario("No such mark", 'And I hide "#no"'))
+  expect_warning(runFeatures("a.feature", reference = TRUE), class = "gdiff_warning_failed_jobs")
+  x <- runFeatures("a.feature")
+  for (file in c("report.html", "junit.xml")) {
+    gdiffReport(x, file)
+    text <- paste(readLines(file, warn = FALSE), collapse = "")
+    expect_match(text, "A: All the bars", fixed = TRUE)
+    expect_match(text, "A: No such mark", fixed = TRUE)
+  }
+})
+
 test_that("a scenario never passes without its baseline", {
   inSite()
   featureFile("Feature: A", scenario("Old"))
