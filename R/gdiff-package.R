@@ -1,4 +1,5 @@
 #' @keywords internal
+#' @aliases NULL gdiff-package
 #' @useDynLib gdiff, .registration = TRUE
 "_PACKAGE"
 

@@ -2,7 +2,6 @@
 % Please edit documentation in R/gdiff-package.R
 \docType{package}
 \name{gdiff-package}
-\alias{gdiff}
 \alias{gdiff-package}
 \title{gdiff: Visual Testing for Graphics}
 \description{

@@ -1,6 +1,6 @@
 //! Reads resvg's tree as a drawing.
 
-use hayro::kurbo::{Affine, Cap, Join, PathEl, Point, Rect};
+use hayro::kurbo::{Affine, Cap, Join, ParamCurve, PathEl, PathSeg, Point, Rect, segments};
 use resvg::tiny_skia::{self, PathSegment};
 use resvg::usvg::{self, Group, ImageKind, Node};
 
@@ -84,14 +84,59 @@ fn read_path(builder: &mut Builder, path: &usvg::Path, transform: Affine) {
         return;
     }
     let mut style = style(path.fill(), path.stroke(), transform);
+    let ellipse = as_plain_ellipse(path.data());
+    let data = ellipse.as_ref().unwrap_or(path.data());
     if path.paint_order() == usvg::PaintOrder::StrokeAndFill {
         builder.path(
-            elements(path.data()),
+            elements(data),
             transform,
             Style { stroke: style.stroke.take(), ..Style::default() },
         );
     }
-    builder.path(elements(path.data()), transform, style);
+    builder.path(elements(data), transform, style);
+}
+
+/// usvg makes a circle of four curves or, when rounding tips an arc past a quarter turn,
+/// of up to eight. This gives such a circle its usual four.
+fn as_plain_ellipse(path: &tiny_skia::Path) -> Option<tiny_skia::Path> {
+    use usvg::tiny_skia_path::PathVerb::{Close, Cubic, Move};
+    const KAPPA: f32 = 0.552_284_8;
+    let [Move, curves @ .., Close] = path.verbs() else { return None };
+    if !(5..=8).contains(&curves.len()) || curves.iter().any(|verb| *verb != Cubic) {
+        return None;
+    }
+    let bounds = path.bounds();
+    let (rx, ry) = (bounds.width() / 2.0, bounds.height() / 2.0);
+    let (cx, cy) = (bounds.left() + rx, bounds.top() + ry);
+    let is_on_it =
+        |p: Point| (((p.x as f32 - cx) / rx).hypot((p.y as f32 - cy) / ry) - 1.0).abs() < 5e-4;
+    let samples = |curve: PathSeg| [0.0, 0.25, 0.5, 0.75].map(|t| curve.eval(t));
+    if !segments(elements(path)).flat_map(samples).all(is_on_it)
+        || (path.points()[0].y - cy).abs() > 0.01
+    {
+        return None;
+    }
+    let mut plain = tiny_skia::PathBuilder::new();
+    plain.move_to(cx + rx, cy);
+    for [(x, y), (to_x, to_y)] in [
+        [(rx, 0.0), (0.0, ry)],
+        [(0.0, ry), (-rx, 0.0)],
+        [(-rx, 0.0), (0.0, -ry)],
+        [(0.0, -ry), (rx, 0.0)],
+    ] {
+        let (first, second) =
+            ((x + KAPPA * to_x, y + KAPPA * to_y), (to_x + KAPPA * x, to_y + KAPPA * y));
+        plain.cubic_to(
+            cx + first.0,
+            cy + first.1,
+            cx + second.0,
+            cy + second.1,
+            cx + to_x,
+            cy + to_y,
+        );
+    }
+    plain.close();
+    plain.finish()
 }
 
 fn read_text(builder: &mut Builder, text: &usvg::Text, transform: Affine) {
