@@ -1,0 +1,52 @@
+# Times gdiff beside its peers, in one run: Rscript bench/run.R [SEED] [PART...]
+#
+# Each part is a file here that ends in a table of measures. GDIFF_BENCH_INPUTS names
+# a directory of other inputs, laid out as inputs.R makes them.
+
+library(gdiff)
+
+arguments <- commandArgs(trailingOnly = TRUE)
+seed <- as.integer(c(arguments, 1)[1])
+parts <- arguments[-1]
+if (length(parts) == 0) {
+  parts <- c("png", "vector", "metrics", "drawing", "snapshots", "report", "scale", "web")
+}
+bench <- normalizePath("bench")
+work <- normalizePath(".work")
+source(file.path(bench, "inputs.R"))
+source(file.path(bench, "peers.R"))
+
+elapsed <- function(run) {
+  start <- Sys.time()
+  run()
+  as.numeric(Sys.time() - start, units = "secs")
+}
+
+fastest <- function(run, times = 3) min(replicate(times, elapsed(run)))
+
+measure <- function(path, beside, ours, theirs, goal) data.frame(path, beside, ours, theirs, goal)
+
+compareWorkload <- function(name, ...) {
+  gdiffCompare(file.path(workload(name), "control"), file.path(workload(name), "test"), name, ...)
+}
+
+for (part in parts) {
+  if (part == "web" && !nzchar(system.file(package = "chromote"))) {
+    message("Skipping web pages: this R has no chromote")
+    next
+  }
+  rows <- withr::with_tempdir(source(file.path(bench, paste0(part, ".R")), local = new.env())$value)
+  ratio <- rows$theirs / rows$ours
+  cat(
+    sep = "",
+    sprintf(
+      "| %s | %.3g s | %s | %.3g s | %s | %s |\n",
+      rows$path,
+      rows$ours,
+      rows$beside,
+      rows$theirs,
+      ifelse(ratio >= 1, sprintf("%.1fx as fast", ratio), sprintf("%.2f times as long", 1 / ratio)),
+      rows$goal
+    )
+  )
+}

@@ -1,0 +1,26 @@
+# A passing expect_gdiff() beside vdiffr, on one ggplot.
+
+Sys.setenv(CI = "", NOT_CRAN = "true")
+perExpectation <- function(name, expectation) {
+  file <- paste0("test-", name, ".R")
+  writeLines(
+    con = file,
+    c(
+      "p <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg, colour = factor(cyl))) + ggplot2::geom_point()",
+      sprintf(
+        'test_that("p", {local_edition(3); for (i in 1:20) %s(paste("p", i), p)})',
+        expectation
+      )
+    )
+  )
+  run <- function() testthat::test_file(file, reporter = "silent", stop_on_failure = TRUE)
+  run()
+  fastest(run) / 20
+}
+measure(
+  "A passing `expect_gdiff()`",
+  "`vdiffr::expect_doppelganger()`",
+  perExpectation("gdiff", "expect_gdiff"),
+  perExpectation("vdiffr", "vdiffr::expect_doppelganger"),
+  "no longer"
+)

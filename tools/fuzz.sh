@@ -1,0 +1,17 @@
+#!/bin/sh
+# Fuzzes each of the engine's parsers: fuzz.sh [FORMAT...]. Needs cargo-fuzz and `make install`.
+# What it finds goes to .work/fuzz/<format>/.
+set -eu
+work=$(pwd)/.work/fuzz
+fuzz=src/rust/engine/fuzz
+R_LIBS=.work/library Rscript $fuzz/seeds.R "$work"
+cp Cargo.lock $fuzz/
+# The engine has no unsafe code, so it does without the sanitizer, which needs a nightly Rust.
+cargo fuzz build --fuzz-dir $fuzz --target-dir "$work/target" --sanitizer none --release
+
+for format in ${*:-png portable tiff pdf svg ps manifest}; do
+  target=$([ "$format" = manifest ] && echo manifest || echo picture)
+  GDIFF_FUZZ_CONTROL=$work/$format/control "$work"/target/*/release/$target \
+    -max_total_time="${FUZZ_SECONDS:-600}" -timeout=20 -rss_limit_mb=8192 -max_len=40000 \
+    -artifact_prefix="$work/$format/" "$work/$format/corpus"
+done
