@@ -1,0 +1,132 @@
+# An *item* is a value in the form that a test will have it in: as `code`, which `isLazy` if it
+# has to stay unevaluated, or as `data`.
+
+# Values whose code is longer than this go into fixtures.
+inlineLimit <- 300
+
+dataItem <- function(value) {
+  contents <- inspect(value)
+  # Later calls can change an environment, so this one gets its own copy.
+  data <- if (contents$holdsCode) unserialize(asBytes(value)) else value
+  c(list(data = data), contents)
+}
+
+# Saving an attached package's environment warns that it may be missing elsewhere.
+asBytes <- function(value) suppressWarnings(serialize(value, NULL, version = 2))
+
+# Whether `value` `holdsCode` or environments, and any `obstacle` to using it in another process.
+inspect <- function(value) {
+  found <- list(holdsCode = FALSE)
+  seen <- utils::hashtab("address")
+  visit <- function(x) {
+    if (inherits(x, "connection")) {
+      found$obstacle <<- "it uses a connection"
+      return()
+    }
+    if (typeof(x) %in% c("externalptr", "weakref")) {
+      found$obstacle <<- "it uses an external pointer"
+    } else if (is.character(x)) {
+      found$obstacle <<- found$obstacle %||% pathObstacle(unclass(x))
+    } else if (is.list(x)) {
+      lapply(unclass(x), visit)
+    } else if (!is.atomic(x) && !is.null(x)) {
+      found$holdsCode <<- TRUE
+      if (is.environment(x) && is.null(seen[[x]]) && !isLibraryEnvironment(x) && !isOnSearchPath(x)) {
+        seen[[x]] <- TRUE
+        lapply(mget(Filter(function(name) isSettled(name, x), ls(x, all.names = TRUE)), x), visit)
+      }
+    }
+    # A data.table repairs its own pointer, and the rest only say where code was written.
+    incidental <- c(".internal.selfref", "srcref", "srcfile", "wholeSrcref", ".Environment")
+    lapply(attributes(x)[setdiff(names(attributes(x)), c(incidental, "names"))], visit)
+  }
+  visit(value)
+  found
+}
+
+# A test with an absolute path would fail elsewhere, and a replay could overwrite the file.
+pathObstacle <- function(strings) {
+  paths <- grep("^(~?/|[A-Za-z]:[/\\\\])[^/\\\\]", strings, value = TRUE, useBytes = TRUE)
+  paths <- paths[nchar(paths, "bytes") < 1000 & validEnc(paths)]
+  tops <- sub("^(.[^/\\\\]*[/\\\\]?[^/\\\\]*).*", "\\1", paths)
+  isReal <- file.exists(paths) | dir.exists(tops) | dirname(tops) != "/" & dir.exists(dirname(tops))
+  if (any(isReal)) paste("it uses the path", encodeString(paths[isReal][1], quote = "'"))
+}
+
+# `pkg::name` for a package's function, so that a test uses its current version.
+functionReference <- function(fun) {
+  namespace <- environment(fun)
+  if (!isNamespace(namespace)) {
+    return(NULL)
+  }
+  exports <- intersect(getNamespaceExports(namespace), names(namespace))
+  isIt <- function(name) !bindingIsActive(name, namespace) && identical(namespace[[name]], fun)
+  name <- Find(isIt, union(sort(exports), names(namespace)))
+  if (!is.null(name)) {
+    operator <- if (name %in% exports) "::" else ":::"
+    codeText(call(operator, as.name(environmentName(namespace)), as.name(name)))
+  }
+}
+
+# Not one with a class, nor one that a package made, such as colorRampPalette()'s.
+isPlainFunction <- function(x) {
+  typeof(x) == "closure" &&
+    all(names(attributes(x)) == "srcref") &&
+    !identical(environment(x), emptyenv()) &&
+    !isNamespace(parent.env(environment(x)))
+}
+
+isPlainFormula <- function(x) identical(class(x), "formula") && is.environment(environment(x))
+
+# Code for `x`, with all its digits if the usual 15 lose any.
+codeText <- function(x) {
+  spell <- function(...) {
+    control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", ...)
+    text <- paste(trimws(deparse(x, 70L, TRUE, control), "right"), collapse = "\n")
+    # Outside UTF-8, deparse() writes letters in a way that the parser does not read back.
+    if (l10n_info()$`UTF-8`) text else gsub("<U\\+([0-9A-F]{4,8})>", "\\\\U{\\1}", text)
+  }
+  text <- spell()
+  exact <- spell("digits17")
+  if (text == exact) {
+    return(text)
+  }
+  read <- function(text) tryCatch(str2lang(text), error = function(error) text)
+  if (identical(read(text), read(exact))) text else exact
+}
+
+# Code for an item, and the bytes of the `fixtures` that it reads, by file name.
+itemCode <- function(item, name) {
+  if (!is.null(item$code)) {
+    return(list(code = item$code))
+  }
+  code <- inlineCode(item)
+  if (!is.null(code)) {
+    return(list(code = code))
+  }
+  file <- withr::local_tempfile()
+  suppressWarnings(saveRDS(item$data, file, version = 2))
+  fixture <- paste0(plainName(name), "-", substr(tools::md5sum(file), 1, 8), ".rds")
+  list(
+    code = sprintf('readRDS(test_path("fixtures", "%s"))', fixture),
+    fixtures = stats::setNames(list(readBytes(file)), fixture)
+  )
+}
+
+# Short code that gives exactly the item's data, if there is any.
+inlineCode <- function(item) {
+  data <- item$data
+  isQuotable <- is.language(data) && is.null(attributes(data)) || is.primitive(data)
+  if (item$holdsCode && !isQuotable || utils::object.size(data) > 100 * inlineLimit) {
+    return(NULL)
+  }
+  code <- codeText(if (is.symbol(data) || is.call(data)) call("quote", data) else data)
+  isExact <- function() identical(eval(str2lang(code), baseenv()), data)
+  if (nchar(code, "bytes") <= inlineLimit && tryCatch(isExact(), error = function(error) FALSE)) code
+}
+
+# A short part of a file name or a title.
+plainName <- function(name) {
+  words <- gsub("^-|-$", "", gsub("[^A-Za-z0-9]+", "-", name, useBytes = TRUE))
+  if (nzchar(words)) sub("-$", "", substr(words, 1, 30)) else "x"
+}

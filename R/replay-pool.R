@@ -1,0 +1,81 @@
+replaySettings <- function(...) {
+  readSettings(list(...), c("ncpu", "timeout"))
+}
+
+# Starts workers that have `packages` attached. Returns `run()`, which does each of some jobs in a
+# process of its own, and `close()`. A job is a script, with the `definitions` that it calls.
+newReplayer <- function(packages, libraries, settings, jobCount) {
+  stage <- scratchDirectory()
+  dir.create(file.path(stage, "fixtures"))
+  side <- list(
+    source = list(query = list(package = packages)),
+    devices = list(portableDevice()),
+    session = localSession(libPaths = libraries),
+    stage = stage
+  )
+  pools <- list(replay = newPool(side, settings, max(1, min(settings$ncpu, jobCount))))
+  close <- function() {
+    pools$replay$close()
+    removeDirectory(stage)
+  }
+  on.exit(if (is.null(returnValue())) close())
+  checkReady(pools, list(replay = side))
+
+  asRequest <- function(job) {
+    definitions <- job$definitions
+    fixtures <- c(job$fixtures, do.call(c, unname(lapply(definitions, `[[`, "fixtures"))))
+    paths <- file.path(stage, "fixtures", names(fixtures))
+    Map(writeWhole, fixtures[!file.exists(paths)], paths[!file.exists(paths)])
+    job$fixtures <- NULL
+    job$plain <- names(definitions)
+    job$definitions <- as.character(unlist(lapply(definitions, `[[`, "code")))
+    job$measuresCoverage <- isTRUE(job$measuresCoverage)
+    job$stage <- stage
+    dir <- tempfile("job", stage)
+    job$report <- paste0(dir, ".rds")
+    packed <- asBytes(list(objects = list(figure = replayFigure(job)), globals = list()))
+    request("draw", list(packed = packed, dir = dir, stem = "page"))
+  }
+  run <- function(jobs, activity) {
+    requests <- unname(lapply(jobs, asRequest))
+    Map(readOutcome, ask(pools, list(replay = requests), activity)$replay, requests)
+  }
+  list(run = run, close = close)
+}
+
+# A job's report, with a digest of each of its `pages` and whether it `reopened` a device.
+# Or its `error`.
+readOutcome <- function(reply, request) {
+  dir <- request$argument$dir
+  report <- paste0(dir, ".rds")
+  on.exit(removeDirectory(c(dir, report)))
+  if (!is.null(reply$error)) {
+    return(list(error = reply$error))
+  }
+  openings <- reply$value$openings[[1]]
+  paths <- unlist(lapply(openings, function(opening) file.path(opening$dir, opening$files)))
+  pages <- as.character(unlist(lapply(paths, pageDigest)))
+  c(readRDS(report), list(pages = pages, reopened = length(openings) > 1))
+}
+
+# NULL for a page with nothing on it but its background, such as measuring text leaves in grid.
+pageDigest <- function(pdf) {
+  lines <- readLines(pdf, warn = FALSE, skipNul = TRUE)
+  paints <- grepl("(^| )(S|f[*]?|B[*]?|Tj|TJ|Do|sh)( n)?$", lines, useBytes = TRUE)
+  if (sum(paints) > 1) rlang::hash(lines[!grepl("^/(Creation|Mod)Date ", lines, useBytes = TRUE)])
+}
+
+# The libraries that `targets` and other loaded packages came from. Naming a library puts it
+# first, so those where R would find the package anyway are not named.
+loadedLibraries <- function(targets) {
+  homes <- Filter(isNamespace, unique(lapply(targets, `[[`, "home")))
+  others <- lapply(setdiff(loadedNamespaces(), "gdiff"), asNamespace)
+  unlist(unique(lapply(c(homes, others), function(namespace) {
+    if (isBaseNamespace(namespace) || !is.null(namespace$.__DEVTOOLS__)) {
+      return(NULL)
+    }
+    path <- normalizePath(getNamespaceInfo(namespace, "path"), mustWork = FALSE)
+    found <- normalizePath(find.package(environmentName(namespace), .libPaths(), quiet = TRUE))
+    if (dir.exists(path) && !identical(found, path)) dirname(path)
+  })))
+}

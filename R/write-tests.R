@@ -1,0 +1,124 @@
+#' Write recorded calls as testthat files
+#'
+#' Writes `test-recorded-<function>.R` for each function. A call that draws or returns a plot
+#' becomes an [expect_gdiff()], whose first run records the baseline. Any other call becomes an
+#' `expect_equal()` on its value. Small values are written in the code, and large ones under
+#' `fixtures/`.
+#'
+#' A file's first line holds a checksum. Writing again replaces only files that still match
+#' theirs, and removes the fixtures that nothing uses any more. A file that you wrote or have
+#' edited stays as it is, with a warning.
+#'
+#' The tests need gdiff, testthat and withr. A function that is in no package must be defined
+#' when they run, by a `helper-*.R` file for instance. If it is not, they warn and use the copy
+#' that was recorded.
+#'
+#' @param calls The result of [gdiffRecord()], [stopRecording()] or [gdiffPrune()].
+#' @param dir The directory of the tests, such as `"tests/testthat"`. It is created if need be.
+#' @return The paths of the test files that were written, invisibly.
+#' @examples
+#' double <- function(x) 2 * x
+#' calls <- gdiffRecord(double(1:3), "double")
+#' file <- gdiffWriteTests(calls, tempfile())
+#' writeLines(readLines(file))
+#' @export
+gdiffWriteTests <- function(calls, dir) {
+  checkCalls(calls)
+  resolveDirectories(test = checkString(if (!missing(dir)) dir, "dir"))
+  if (length(calls) == 0) {
+    abort("no_calls", "There are no calls to write.", hint = "Print `calls` to see why.")
+  }
+  ids <- field(calls, "id")
+  groups <- split(unclass(calls), factor(ids, unique(ids)))
+  paths <- file.path(dir, testFileNames(lapply(groups, `[[`, 1)))
+  fixtures <- lapply(groups, fixturesOf, dir)
+
+  inTheWay <- Map(paths, fixtures, f = function(path, fixtures) {
+    isOther <- function(file) isTaken(file) && !identical(bytesIfAny(file), fixtures[[file]])
+    c(if (isTaken(path) && !isUnedited(path)) path, Filter(isOther, names(fixtures)))
+  })
+  isFree <- lengths(inTheWay) == 0
+  usedBefore <- fixturesNamedIn(paths[isFree])
+  for (i in which(isFree)) {
+    Map(replaceFile, fixtures[[i]], names(fixtures[[i]]))
+    code <- testFileCode(groups[[i]])
+    replaceFile(textBytes(c(checksumLine(code), code)), paths[i])
+  }
+  removeUnusedFixtures(usedBefore, dir)
+  if (!all(isFree)) {
+    warn(
+      "not_overwritten",
+      paste0("No tests were written for ", listed(names(groups)[!isFree]), ", because gdiff did "),
+      "not write these files, or they have been edited: ",
+      toString(unique(unlist(inTheWay)))
+    )
+  }
+  invisible(paths[isFree])
+}
+
+# One name for each function, of which `calls` has one call each.
+testFileNames <- function(calls) {
+  names <- field(calls, "name")
+  stems <- vapply(names, plainName, "", USE.NAMES = FALSE)
+  # Of names that collide, one that is spelt as its file stays as it is.
+  folded <- tolower(stems)
+  collides <- folded %in% folded[duplicated(folded)] & (names != folded | duplicated(names))
+  needsHash <- collides | stems != chartr("._", "--", names)
+  stems[needsHash] <- paste0(stems, "-", vapply(field(calls, "id"), shortHash, ""))[needsHash]
+  paste0("test-recorded-", stems, ".R")
+}
+
+# The bytes of the files that some calls read, by path.
+fixturesOf <- function(calls, dir) {
+  parts <- c(calls, unlist(lapply(calls, `[[`, "definitions"), recursive = FALSE))
+  fixtures <- c(list(), do.call(c, unname(lapply(parts, `[[`, "fixtures"))))
+  fixtures <- fixtures[!duplicated(names(fixtures))]
+  stats::setNames(fixtures, file.path(dir, "fixtures", names(fixtures)))
+}
+
+isLink <- function(path) !Sys.readlink(path) %in% c("", NA)
+
+isTaken <- function(path) file.exists(path) || isLink(path)
+
+bytesIfAny <- function(path) if (utils::file_test("-f", path)) readBytes(path)
+
+linesIfAny <- function(path) {
+  if (utils::file_test("-f", path)) readLines(path, warn = FALSE, encoding = "UTF-8")
+}
+
+checksumLine <- function(code) {
+  paste("# Written by gdiffWriteTests(), which keeps any edits. Checksum:", textDigest(code))
+}
+
+# By lines, since git may have changed their endings.
+isUnedited <- function(path) {
+  lines <- linesIfAny(path)
+  !isLink(path) && length(lines) > 1 && identical(lines[1], checksumLine(lines[-1]))
+}
+
+# All at once, so that a full disk leaves the old file whole.
+replaceFile <- function(bytes, path) {
+  if (identical(bytesIfAny(path), bytes)) {
+    return()
+  }
+  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+  draft <- tempfile("draft", dirname(path))
+  on.exit(unlink(draft, expand = FALSE))
+  writeWhole(bytes, draft)
+  if (!suppressWarnings(file.rename(draft, path))) {
+    abort("io", "Cannot write '", path, "'.", hint = "Check that you may write there.")
+  }
+}
+
+fixturesNamedIn <- function(paths) {
+  lines <- as.character(unlist(lapply(paths, linesIfAny)))
+  found <- gregexpr("[A-Za-z0-9-]+-[0-9a-f]{8}[.]rds", lines, useBytes = TRUE)
+  unique(as.character(unlist(regmatches(lines, found))))
+}
+
+removeUnusedFixtures <- function(names, dir) {
+  code <- list.files(dir, "[.][Rr]$", all.files = TRUE, full.names = TRUE, recursive = TRUE)
+  paths <- file.path(dir, "fixtures", setdiff(names, fixturesNamedIn(code)))
+  isUnchanged <- endsWith(paths, paste0(substr(tools::md5sum(paths), 1, 8), ".rds"))
+  unlink(path.expand(paths[isUnchanged]), expand = FALSE)
+}

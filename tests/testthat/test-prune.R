@@ -1,0 +1,73 @@
+test_that("the paper's three calls to isPrime() prune to two with the same coverage", {
+  needsPackage("covr")
+  eval(paperIsPrime)
+  calls <- gdiffRecord(c(isPrime(2), isPrime(3), isPrime(10)), isPrime)
+  expect_output(
+    pruned <- gdiffPrune(calls),
+    "before pruning: 100.0% of lines, from 3 calls\n.*after pruning: 100.0% of lines, from 2 calls"
+  )
+  expect_equal(rowsOf(pruned)$call, c("isPrime(2)", "isPrime(3)"))
+  expect_output(gdiffPrune(calls[2:3]), "after pruning: 66.7% of lines, from 1 call$")
+})
+
+test_that("a package's source brings its helpers into the measure", {
+  needsTime()
+  needsPackage("covr")
+  onNullDevice()
+  localRecorded()
+  other <- function() 1
+  calls <- gdiffRecord(functions = c("recorded", "other"), {
+    pic(1:3)
+    pic(4:9)
+    pic(-1:3)
+    plot(tally(1:2))
+    plot(tally(1:3))
+    other()
+  })
+  before <- contentsOf(recordedSource)
+  expect_output(whole <- gdiffPrune(calls, recordedSource), "from 8 calls")
+  expect_setequal(
+    rowsOf(whole)$call,
+    c("pic(1:3)", "pic(-1:3)", "tally(1:2)", "plot(tally(1:2))", "other()")
+  )
+  expect_equal(attr(whole, "coverage"), c(before = 100 * 11 / 15, after = 100 * 11 / 15))
+  expect_equal(contentsOf(recordedSource), before)
+
+  expect_output(called <- gdiffPrune(calls), "from 4 calls")
+  expect_equal(rowsOf(called)$call, setdiff(rowsOf(whole)$call, "pic(-1:3)"))
+  expect_error(gdiffPrune(calls[8], recordedSource), "None of", class = "gdiff_error_argument")
+})
+
+test_that("a call that fails while it is measured is kept, with a warning", {
+  needsTime()
+  needsPackage("covr")
+  picky <- function(x) if (x == Sys.getenv("RECORDED_DISLIKES")) stop("disliked") else 1
+  calls <- gdiffRecord(c(picky("a"), picky("b")), "picky")
+  withr::local_envvar(RECORDED_DISLIKES = "b")
+  expect_warning(
+    expect_output(pruned <- gdiffPrune(calls)),
+    "disliked",
+    class = "gdiff_warning_unmeasured"
+  )
+  expect_length(pruned, 2)
+})
+
+test_that("a cover holds every element, and no set that it can do without", {
+  expect_setequal(smallCover(list(2:5, c(1, 2, 3), c(4, 5, 6), integer())), 2:3)
+  expect_length(smallCover(list(NULL, character())), 0)
+  withr::local_seed(1)
+  sets <- replicate(40, sample(60, sample(10, 1)), simplify = FALSE)
+  cover <- sets[smallCover(sets)]
+  expect_setequal(unlist(cover), unlist(sets))
+  for (i in seq_along(cover)) {
+    expect_false(all(cover[[i]] %in% unlist(cover[-i])))
+  }
+})
+
+test_that("gdiffPrune() checks its arguments", {
+  needsPackage("covr")
+  none <- gdiffRecord(NULL, "sd")
+  expect_error(gdiffPrune(list()), "`calls`", class = "gdiff_error_argument")
+  expect_error(gdiffPrune(none, tempdir()), "DESCRIPTION", class = "gdiff_error_argument")
+  expect_message(gdiffPrune(none), "no calls")
+})
