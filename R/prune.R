@@ -33,7 +33,11 @@ gdiffPrune <- function(calls, path = NULL, ...) {
   }
   stage <- scratchDirectory()
   on.exit(removeDirectory(stage))
-  subject <- if (is.null(path)) instrumentFunctions(calls) else instrumentPackage(path, calls, stage)
+  subject <- if (is.null(path)) {
+    instrumentFunctions(calls)
+  } else {
+    instrumentPackage(path, calls, stage)
+  }
   covered <- measureCalls(calls, subject, settings)
 
   isPlot <- field(calls, "status") == "plot"
@@ -47,7 +51,12 @@ gdiffPrune <- function(calls, path = NULL, ...) {
     after = percentCovered(subject$counters, unlist(covered[isKept]))
   )
   counts <- counted(c(length(calls), sum(isKept)), "call")
-  writeLines(sprintf("Coverage %s pruning: %.1f%% of lines, from %s", names(coverage), coverage, counts))
+  writeLines(sprintf(
+    "Coverage %s pruning: %.1f%% of lines, from %s",
+    names(coverage),
+    coverage,
+    counts
+  ))
   structure(calls[isKept], coverage = coverage)
 }
 
@@ -106,7 +115,10 @@ instrumentFunctions <- function(calls) {
     env <- new.env()
     env$fun <- eval(parse(text = lines, srcfile = file, keep.source = TRUE), env)
     counters <- covr::function_coverage("fun", quote(traced <- body(fun)), env, env)
-    c(call[c("name", "package")], list(body = env$traced, keys = names(counters), counters = counters))
+    c(
+      call[c("name", "package")],
+      list(body = env$traced, keys = names(counters), counters = counters)
+    )
   })
   list(
     counters = do.call(c, lapply(functions, function(one) unclass(one$counters))),
@@ -120,9 +132,9 @@ librariesOf <- function(calls) unique(unlist(lapply(calls, `[[`, "libraries")))
 # The keys of the counters that each call moves, or NULL if that is not known.
 measureCalls <- function(calls, subject, settings) {
   measured <- unclass(calls)[subject$measure]
-  packages <- c(unique(unlist(lapply(measured, `[[`, "package"))), "covr")
+  packages <- unique(unlist(lapply(measured, `[[`, "package")))
   libraries <- c(subject$library, librariesOf(calls))
-  replayer <- newReplayer(packages, libraries, settings, length(measured))
+  replayer <- newReplayer(packages, libraries, settings, length(measured), tools = "covr")
   on.exit(replayer$close())
   jobs <- lapply(measured, function(call) {
     isThere <- function(one) !is.null(one$package) || one$name %in% names(call$definitions)

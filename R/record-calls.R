@@ -1,7 +1,11 @@
 # `calls` can each be a test. Those `leftOut` have only an `id`, a `label` and a `reason`.
 newCalls <- function(calls, leftOut) {
   calls <- unname(calls)
-  structure(calls[!duplicated(vapply(calls, callDigest, ""))], leftOut = leftOut, class = "gdiffCalls")
+  structure(
+    calls[!duplicated(vapply(calls, callDigest, ""))],
+    leftOut = leftOut,
+    class = "gdiffCalls"
+  )
 }
 
 # Fixtures are named by their contents, so a call's code stands for all of it.

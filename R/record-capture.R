@@ -19,17 +19,31 @@ openCall <- function(target, call, frame, caller) {
   open$seed <- randomState()
   open$generic <- frame$.Generic
   parameters <- as.character(names(formals(target$original)))
-  open$promises <- sharePromises(frame, parameters)
-  open$arguments <- lapply(suppliedArguments(parameters, call, frame), function(argument) {
-    if (is.null(argument$symbol)) {
-      return(argument)
-    }
+  c(
+    open,
+    guarded({
+      promises <- sharePromises(frame, parameters)
+      arguments <- lapply(suppliedArguments(parameters, call, frame), locateArgument, frame, caller)
+      list(promises = promises, arguments = arguments)
+    })
+  )
+}
+
+# Whatever goes wrong in a hook must not disturb the user's code.
+guarded <- function(code) {
+  tryCatch(code, error = function(error) {
+    list(obstacle = paste("its arguments cannot be kept:", conditionMessage(error)))
+  })
+}
+
+# A promise forgets its environment once it is evaluated, as by method dispatch.
+locateArgument <- function(argument, frame, caller) {
+  if (!is.null(argument$symbol)) {
     env <- rlang::quo_get_env(peek(argument$symbol, frame))
     argument$env <- if (identical(env, emptyenv())) caller else env
     argument$before <- environmentNow(argument$code, argument$env)
-    argument
-  })
-  open
+  }
+  argument
 }
 
 randomState <- function() globalenv()$.Random.seed
@@ -84,8 +98,8 @@ suppliedArguments <- function(parameters, call, frame) {
 
 # A copy of the environment that `code` names, if it does, since the call may change it.
 environmentNow <- function(code, env) {
-  home <- if (is.name(code)) Find(is.environment, definitionsOf(as.character(code), env))
-  name <- if (!is.null(home)) as.character(code)
+  name <- if (is.name(code)) as.character(code)
+  home <- if (!is.null(name)) Find(is.environment, homesOf(name, env))
   if (!is.null(home) && isSettled(name, home) && is.environment(home[[name]])) {
     dataItem(home[[name]])
   }
@@ -99,19 +113,14 @@ finishCall <- function(open, result, targets) {
   } else if (!open$hadSeed) {
     rm(".Random.seed", envir = globalenv())
   }
-  withr::local_preserve_seed()
-  # Whatever goes wrong here must not disturb the user's code.
-  details <- tryCatch(
-    c(
-      captureHead(open, targets),
-      list(arguments = lapply(open$arguments, captureArgument, open$promises, targets))
-    ),
-    error = function(error) {
-      obstacle <- paste("its arguments cannot be kept:", conditionMessage(error))
-      list(head = open$call[[1]], obstacle = obstacle)
-    }
-  )
-  c(capture, details)
+  capture$obstacle <- open$obstacle
+  capture$head <- as.name(capture$name)
+  details <- guarded({
+    arguments <- lapply(open$arguments, captureArgument, open$promises, targets)
+    c(captureHead(open, targets), list(arguments = arguments))
+  })
+  capture[names(details)] <- details
+  capture
 }
 
 captureHead <- function(open, targets) {
@@ -144,7 +153,9 @@ captureArgument <- function(argument, promises, targets) {
   if (isWritten) {
     captured$code <- codeText(code)
     needs <- newNeeds(targets)
-    if (isLazy || is.call(code)) needs$addCode(code, argument$env)
+    if (isLazy || is.call(code)) {
+      needs$addCode(code, argument$env)
+    }
     captured$needs <- needs$get()
   }
   if (!isLazy || !isWritten) {

@@ -109,7 +109,10 @@ leaveCall <- function() {
   on.exit(recorder$isBusy <- FALSE)
   if (identical(parent.frame(), recorder$open$frame)) {
     value <- returnValue(recorder)
-    closeCall(recorder, if (identical(value, recorder)) list(failed = TRUE) else list(value = value))
+    closeCall(
+      recorder,
+      if (identical(value, recorder)) list(failed = TRUE) else list(value = value)
+    )
   }
 }
 

@@ -14,7 +14,8 @@ dataItem <- function(value) {
 # Saving an attached package's environment warns that it may be missing elsewhere.
 asBytes <- function(value) suppressWarnings(serialize(value, NULL, version = 2))
 
-# Whether `value` `holdsCode` or environments, and any `obstacle` to using it in another process.
+# Whether `value` `holdsCode` or environments, its parts' `classes`, and any `obstacle` to using
+# it in another process.
 inspect <- function(value) {
   found <- list(holdsCode = FALSE)
   seen <- utils::hashtab("address")
@@ -23,6 +24,7 @@ inspect <- function(value) {
       found$obstacle <<- "it uses a connection"
       return()
     }
+    found$classes <<- union(found$classes, oldClass(x))
     if (typeof(x) %in% c("externalptr", "weakref")) {
       found$obstacle <<- "it uses an external pointer"
     } else if (is.character(x)) {
@@ -31,7 +33,9 @@ inspect <- function(value) {
       lapply(unclass(x), visit)
     } else if (!is.atomic(x) && !is.null(x)) {
       found$holdsCode <<- TRUE
-      if (is.environment(x) && is.null(seen[[x]]) && !isLibraryEnvironment(x) && !isOnSearchPath(x)) {
+      if (
+        is.environment(x) && is.null(seen[[x]]) && !isLibraryEnvironment(x) && !isOnSearchPath(x)
+      ) {
         seen[[x]] <- TRUE
         lapply(mget(Filter(function(name) isSettled(name, x), ls(x, all.names = TRUE)), x), visit)
       }
@@ -42,6 +46,33 @@ inspect <- function(value) {
   }
   visit(value)
   found
+}
+
+# findGlobals() evaluates the promises that it meets, so it gets a copy that has none.
+withoutPromises <- function(data) {
+  copy <- unserialize(asBytes(data))
+  environments <- list()
+  suppressWarnings(serialize(copy, NULL, refhook = function(x) {
+    if (is.environment(x)) {
+      environments[[rlang::obj_address(x)]] <<- x
+    }
+    NULL
+  }))
+  for (env in environments) {
+    for (name in Filter(function(name) !isSettled(name, env), names(env))) {
+      rlang::env_binding_unlock(env, name)
+      if (!bindingIsActive(name, env)) assign(name, NULL, env)
+    }
+  }
+  copy
+}
+
+# The loaded packages without which objects of these classes would act as plain ones.
+classOwners <- function(classes) {
+  classes <- setdiff(classes, c("data.frame", "factor", "ordered", "Date", "POSIXct", "POSIXt"))
+  wanted <- outer(c("print", "format", "plot", "["), classes, paste, sep = ".")
+  isOwner <- function(package) any(wanted %in% names(registeredMethods(asNamespace(package))))
+  if (length(classes) > 0) Filter(isOwner, sort(setdiff(loadedNamespaces(), alwaysAttached)))
 }
 
 # A test with an absolute path would fail elsewhere, and a replay could overwrite the file.
@@ -82,7 +113,10 @@ isPlainFormula <- function(x) identical(class(x), "formula") && is.environment(e
 codeText <- function(x) {
   spell <- function(...) {
     control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", ...)
-    text <- paste(trimws(deparse(x, 70L, TRUE, control), "right"), collapse = "\n")
+    # deparse() leaves a line break in a name as it is, and may put a lone bracket on a line.
+    lines <- gsub("\n", "\\n", trimws(deparse(x, 70L, TRUE, control), "right"), fixed = TRUE)
+    text <- gsub("\n *[)]", ")", paste(lines, collapse = "\n"))
+    text <- gsub("[{]\n *[{]\n *([[:alnum:]._]+)\n *[}]\n *[}]", "{{ \\1 }}", text)
     # Outside UTF-8, deparse() writes letters in a way that the parser does not read back.
     if (l10n_info()$`UTF-8`) text else gsub("<U\\+([0-9A-F]{4,8})>", "\\\\U{\\1}", text)
   }
@@ -122,7 +156,9 @@ inlineCode <- function(item) {
   }
   code <- codeText(if (is.symbol(data) || is.call(data)) call("quote", data) else data)
   isExact <- function() identical(eval(str2lang(code), baseenv()), data)
-  if (nchar(code, "bytes") <= inlineLimit && tryCatch(isExact(), error = function(error) FALSE)) code
+  if (nchar(code, "bytes") <= inlineLimit && tryCatch(isExact(), error = function(error) FALSE)) {
+    code
+  }
 }
 
 # A short part of a file name or a title.

@@ -1,6 +1,7 @@
 # The *needs* of some code are what a test must set up before it:
 #   variables  items by name: see record-items.R
 #   packages   to attach
+#   owners     packages to load, for the methods of its objects
 #   plain      the recorded functions without a package that it calls
 #   globals    whether stored objects look for `variables` in the workspace
 #   obstacle   why they cannot be met
@@ -18,11 +19,13 @@ newNeeds <- function(targets) {
     used <- codeNames(code)
     note("obstacle", pathObstacle(used$strings))
     for (name in freeNames(code)) {
-      for (home in definitionsOf(name, env)) addName(name, home)
+      for (home in homesOf(name, env)) {
+        addName(name, home)
+      }
     }
     # A string may name one of the user's functions, for do.call() or match.fun().
     for (name in used$strings) {
-      for (home in definitionsOf(name, env)) {
+      for (home in homesOf(name, env)) {
         isUsers <- !isLibraryEnvironment(home) && isSettled(name, home)
         if (isUsers && is.function(home[[name]])) addName(name, home)
       }
@@ -56,7 +59,7 @@ newNeeds <- function(targets) {
     } else if (bindingIsActive(name, home)) {
       note("obstacle", paste0("it uses the active binding `", name, "`"))
       NULL
-    } else if (isLibraryEnvironment(home) || isOnSearchPath(home) || isSettled(name, home)) {
+    } else if (isLibraryEnvironment(home) || !rlang::env_binding_are_lazy(home, name)) {
       if (!identical(mget(name, home)[[1]], rlang::missing_arg())) addValue(home[[name]])
     } else {
       promise <- peek(as.name(name), home)
@@ -82,7 +85,10 @@ newNeeds <- function(targets) {
     }
     item <- item %||% dataItem(value)
     note("obstacle", item$obstacle)
-    if (item$holdsCode) addGlobals(item$data)
+    note("owners", classOwners(item$classes))
+    if (item$holdsCode) {
+      addGlobals(item$data)
+    }
     item
   }
   addDefinition <- function(value) {
@@ -95,11 +101,11 @@ newNeeds <- function(targets) {
     list(code = codeText(code))
   }
   addGlobals <- function(data) {
-    found <- findGlobals(data)
+    found <- findGlobals(withoutPromises(data))
     note("packages", setdiff(found$packages, alwaysAttached))
     for (name in names(found$globals)) {
       needs$globals <<- TRUE
-      addName(name, definitionsOf(name, globalenv())[[1]])
+      addName(name, homesOf(name, globalenv())[[1]])
     }
   }
   list(
@@ -134,6 +140,22 @@ isLibraryEnvironment <- function(env) {
   isNamespace(env) || grepl("^(package:|imports:|base$)", environmentName(env))
 }
 
+# As definitionsOf(), but it evaluates no promise of the user's to see if it is a function.
+homesOf <- function(name, env) {
+  homes <- list()
+  while (!identical(env, emptyenv())) {
+    if (exists(name, env, inherits = FALSE)) {
+      isFunction <- (isLibraryEnvironment(env) || isSettled(name, env)) && is.function(env[[name]])
+      if (isFunction || length(homes) == 0) {
+        homes <- c(homes, env)
+      }
+      if (isFunction) break
+    }
+    env <- parent.env(env)
+  }
+  homes
+}
+
 # Whether reading a variable runs no code.
 isSettled <- function(name, home) {
   !bindingIsActive(name, home) &&
@@ -157,7 +179,7 @@ freeNames <- function(code) {
   if (isCallTo(code, "function")) setdiff(names, localNames(code)) else names
 }
 
-# A function's parameters, and the variables that it sets without reading them, as `x <- x + 1` does.
+# A function's parameters, and the variables that it sets before it reads them.
 localNames <- function(definition) {
   setFirst <- function(code) {
     if (!is.call(code) || isCallTo(code, "function")) {

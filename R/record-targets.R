@@ -31,11 +31,16 @@ findTargets <- function(name, env) {
   }
   home <- functionHome(name, env) %||% methodHome(name)
   isPackage <- if (is.null(home)) {
-    grepl("^[[:alnum:].]+$", name) && (isNamespaceLoaded(name) || nzchar(system.file(package = name)))
+    grepl("^[[:alnum:].]+$", name) &&
+      (isNamespaceLoaded(name) || nzchar(system.file(package = name)))
   } else {
     identical(packageOf(home), name)
   }
-  if (isPackage) packageTargets(name) else if (!is.null(home)) list(newTarget(name, home))
+  if (isPackage) {
+    packageTargets(name)
+  } else if (!is.null(home)) {
+    list(newTarget(name, home))
+  }
 }
 
 # Where the function `name` is defined: for one that is attached or imported, its namespace.
@@ -78,7 +83,10 @@ packageTargets <- function(package) {
   }
   namespace <- loadTargetPackage(package)
   # A re-exported function lives in the imports, and is another package's to test.
-  own <- intersect(c(getNamespaceExports(namespace), registeredMethods(namespace)), names(namespace))
+  own <- intersect(
+    c(getNamespaceExports(namespace), registeredMethods(namespace)),
+    names(namespace)
+  )
   lapply(Filter(function(name) isRecordable(namespace[[name]]), own), newTarget, namespace)
 }
 

@@ -19,7 +19,8 @@
 #'
 #' * fails, or adds to an earlier plot;
 #' * needs a connection, an external pointer or an absolute path, or writes files;
-#' * returns another value than it did, or only a function or an environment;
+#' * draws nothing, and returns another value than it did, returns a function or an environment,
+#'   or changes the session (its options or palette, for instance);
 #' * draws or returns something else when the clock is moved on.
 #'
 #' @param code An expression, or the path of a script. Either runs in the calling environment.

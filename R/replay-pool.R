@@ -2,13 +2,14 @@ replaySettings <- function(...) {
   readSettings(list(...), c("ncpu", "timeout"))
 }
 
-# Starts workers that have `packages` attached. Returns `run()`, which does each of some jobs in a
-# process of its own, and `close()`. A job is a script, with the `definitions` that it calls.
-newReplayer <- function(packages, libraries, settings, jobCount) {
+# Starts workers that have `packages` attached and `tools` loaded. Returns `run()`, which does each
+# of some jobs in a process of its own, and `close()`. A job is a script, with the `definitions`
+# that it calls.
+newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
   stage <- scratchDirectory()
   dir.create(file.path(stage, "fixtures"))
   side <- list(
-    source = list(query = list(package = packages)),
+    source = list(query = list(package = packages, load = c("rlang", "withr", tools))),
     devices = list(portableDevice()),
     session = localSession(libPaths = libraries),
     stage = stage

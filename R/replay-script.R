@@ -95,6 +95,7 @@ setupCode <- function(needs) {
   list(
     code = c(
       sprintf('withr::local_package("%s")', needs$packages),
+      sprintf('loadNamespace("%s")', setdiff(needs$owners, needs$packages)),
       unlist(definitions, use.names = FALSE),
       if (isTRUE(needs$globals)) "withr::local_environment(environment())"
     ),
@@ -126,7 +127,11 @@ plainDefinition <- function(target, targets) {
   setup <- setupCode(needs[names(needs) != "packages"])
   list(
     source = item$code,
-    code = c(sprintf("library(%s)", needs$packages), setup$code, assignment(target$name, item$code)),
+    code = c(
+      sprintf("library(%s)", needs$packages),
+      setup$code,
+      assignment(target$name, item$code)
+    ),
     fixtures = setup$fixtures,
     plain = needs$plain,
     obstacle = needs$obstacle

@@ -7,6 +7,8 @@ replayFigure <- function(job) {
     "runReplay",
     "replayScript",
     "checkArguments",
+    "isPlotObject",
+    "watchSession",
     "moveClock",
     "countCoverage",
     "replaceFunctions",
@@ -35,18 +37,27 @@ runReplay <- function(job, draw) {
   eval(parse(text = job$definitions, keep.source = FALSE, encoding = "UTF-8"), testEnvironment)
   # In the workspace, where the tests will find the user's own.
   list2env(as.list(testEnvironment, all.names = TRUE), globalenv())
-  for (name in job$plain) rm(list = name, envir = testEnvironment)
+  for (name in job$plain) {
+    rm(list = name, envir = testEnvironment)
+  }
   covered <- if (job$measuresCoverage) countCoverage(job$instrumented)
 
   # As a function, since withr undoes its changes when one returns.
   inTest <- function(code, last) {
-    statements <- as.list(parse(text = c(character(), code), keep.source = FALSE, encoding = "UTF-8"))
+    statements <- as.list(parse(
+      text = c(character(), code),
+      keep.source = FALSE,
+      encoding = "UTF-8"
+    ))
     as.function(list(as.call(c(quote(`{`), statements, last))), testEnvironment)()
   }
-  report <- inTest(job$setup, as.call(list(function() {
-    env <- parent.frame()
-    if (is.null(job$arguments)) replayScript(job, env, draw) else checkArguments(job, env)
-  })))
+  report <- inTest(
+    job$setup,
+    as.call(list(function() {
+      env <- parent.frame()
+      if (is.null(job$arguments)) replayScript(job, env, draw) else checkArguments(job, env)
+    }))
+  )
   report$files <- list.files(dirname(dirname(scratch)), all.files = TRUE, recursive = TRUE)
   if (job$measuresCoverage) {
     report <- list(covered = covered())
@@ -60,12 +71,16 @@ replayScript <- function(job, env, draw) {
   figure <- as.function(list(as.call(c(as.name("{"), as.list(code)))), env)
   report <- list(hasWarned = FALSE)
   hasPage <- FALSE
-  for (hook in c("plot.new", "grid.newpage")) setHook(hook, function() hasPage <<- TRUE)
+  for (hook in c("plot.new", "grid.newpage")) {
+    setHook(hook, function() hasPage <<- TRUE)
+  }
   draw(function() {
+    changes <- watchSession()
     result <- withCallingHandlers(withVisible(figure()), warning = function(warning) {
       report$hasWarned <<- TRUE
     })
-    isPlot <- inherits(result$value, c("ggplot", "trellis", "grob", "gList", "recordedplot"))
+    report$changes <<- changes()
+    isPlot <- isPlotObject(result$value)
     report$hidesPlot <<- isPlot && !result$visible && !hasPage
     report["value"] <<- list(if (!isPlot) result$value)
     if (result$visible || report$hidesPlot) result$value else invisible()
@@ -73,13 +88,34 @@ replayScript <- function(job, env, draw) {
   report
 }
 
+# Returns a function that names the parts of the session that have changed since now.
+watchSession <- function() {
+  # Only those that are set already, since a package that loads adds its own.
+  options <- names(options())
+  state <- function() {
+    list(
+      "the sink" = sink.number(),
+      "the working directory" = getwd(),
+      "the options" = options()[options],
+      "the palette" = grDevices::palette(),
+      "the workspace" = setdiff(ls(globalenv(), all.names = TRUE), ".Random.seed")
+    )
+  }
+  before <- state()
+  function() names(before)[!mapply(identical, before, state())]
+}
+
+isPlotObject <- function(x) inherits(x, c("ggplot", "trellis", "grob", "gList", "recordedplot"))
+
 # Whether the code of each argument still gives the value that it gave.
 checkArguments <- function(job, env) {
   eval(parse(text = c(character(), job$prelude), keep.source = FALSE), env)
   holds <- vapply(job$arguments, FUN.VALUE = NA, function(argument) {
     tryCatch(error = function(error) FALSE, {
       value <- eval(parse(text = argument$code, keep.source = FALSE, encoding = "UTF-8"), env)
+      # No two plot objects are equal: they hold environments and counters.
       identical(value, argument$data) ||
+        isPlotObject(value) && identical(class(value), class(argument$data)) ||
         argument$holdsCode &&
           isTRUE(all.equal(value, argument$data, tolerance = 0, check.environment = FALSE))
     })
@@ -110,7 +146,9 @@ countCoverage <- function(instrumented) {
       `attributes<-`(as.function(c(formals(fun), one$body), environment(fun)), attributes(fun))
     })
     replaceFunctions(old, new, home)
-    for (key in one$keys) counters[[key]] <- list(value = 0)
+    for (key in one$keys) {
+      counters[[key]] <- list(value = 0)
+    }
   }
   counts <- function() unlist(eapply(counters, `[[`, "value", all.names = TRUE))
   before <- counts()

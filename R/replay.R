@@ -47,7 +47,9 @@ initialPins <- function(capture) {
   pinned <- isEvaluated
   for (i in which(isEvaluated)) {
     argument <- arguments[[i]]
-    if (is.null(argument$code) || !isRepeatable(argument)) next
+    if (is.null(argument$code) || !isRepeatable(argument)) {
+      next
+    }
     merged <- mergeNeeds(needs, writtenNeeds(argument))
     if (length(merged$obstacle) == 0) {
       needs <- merged
@@ -62,9 +64,13 @@ isRepeatable <- function(argument) {
   if (!is.call(code)) {
     return(is.name(code) && !grepl("^([.][.][0-9]+|[*]tmp[*])$", as.character(code)))
   }
+  # Code that makes a path or a connection could touch the user's files again.
+  if (!is.null(argument$value$obstacle) && !isCallTo(code, "system.file")) {
+    return(FALSE)
+  }
   texts <- c(argument$code, itemTexts(argument$needs$variables))
   outside <- paste0(
-    "^(<<-|Sys[.].*|date|proc[.]time|system.*|shell|file.*|dir([.].*)?|list[.]files|unlink|",
+    "^(<<-|Sys[.].*|date|proc[.]time|system2?|shell|file.*|dir([.].*)?|list[.]files|unlink|",
     "temp(file|dir)|[gs]etwd|read.*|write.*|save.*|load|scan|source|url|download.*|cat|getOption)$"
   )
   called <- unlist(lapply(texts[!is.na(texts)], function(text) calledNames(readCode(text))))
@@ -128,6 +134,9 @@ reasonToLeaveOut <- function(outcome, again, recorded) {
     paste("it fails in a clean process:", gsub("\\s+", " ", error))
   } else if (length(outcome$files) > 0) {
     paste("it writes the file", encodeString(basename(outcome$files[1]), quote = "'"))
+  } else if (isValue && length(outcome$changes) > 0) {
+    # expect_gdiff() would undo it, but expect_equal() leaves it to the tests that follow.
+    paste("it draws nothing, and changes", outcome$changes[1])
   } else if (isValue && !is.null(obstacle <- inspect(outcome$value)$obstacle)) {
     sub("^it uses", "it returns", obstacle)
   } else if (isValue && (is.function(outcome$value) || is.environment(outcome$value))) {

@@ -26,9 +26,16 @@ fallbackCode <- function(name, definition) {
 
 testCode <- function(call) {
   # The file attaches the function's own package.
-  setup <- setdiff(call$setup, sprintf('withr::local_package("%s")', call$package))
+  setup <- setdiff(
+    call$setup,
+    sprintf(c('withr::local_package("%s")', 'loadNamespace("%s")'), call$package %||% "")
+  )
   code <- if (call$hasWarned) paste0("suppressWarnings(", call$call, ")") else call$call
-  expectation <- if (call$status == "plot") plotExpectation(call, code) else valueExpectation(call, code)
+  expectation <- if (call$status == "plot") {
+    plotExpectation(call, code)
+  } else {
+    valueExpectation(call, code)
+  }
   block(sprintf("test_that(%s, {", codeText(call$label)), c(setup, expectation), "})")
 }
 
@@ -49,7 +56,9 @@ valueExpectation <- function(call, code) {
   )
   expected <- call$expected
   # expect_equal() would itself act on the operators of tidy evaluation.
-  isSimple <- length(call$prelude) == 0 && !grepl("!!|[{\n]", code) && nchar(code) + nchar(expected) < 80
+  isSimple <- length(call$prelude) == 0 &&
+    !grepl("!!|[{\n]", code) &&
+    nchar(code) + nchar(expected) < 80
   if (!isSimple) {
     names <- vapply(c("expected", "value"), unusedName, "", call$names)
     before <- c(before, assignment(names[1], expected), call$prelude, assignment(names[2], code))

@@ -42,6 +42,7 @@ prepare <- function(setup) {
   for (source in setup$sources) {
     pkgload::load_all(source$path, attach = source$attach, helpers = FALSE, quiet = TRUE)
   }
+  lapply(setup$toLoad, loadNamespace)
   # Last first, so that they mask each other as they did at home.
   for (package in rev(setup$packages)) {
     if (!paste0("package:", package) %in% search()) {

@@ -48,7 +48,8 @@ call is left out, and listed with the reason, if it:
 \itemize{
 \item fails, or adds to an earlier plot;
 \item needs a connection, an external pointer or an absolute path, or writes files;
-\item returns another value than it did, or only a function or an environment;
+\item draws nothing, and returns another value than it did, returns a function or an environment,
+or changes the session (its options or palette, for instance);
 \item draws or returns something else when the clock is moved on.
 }
 }

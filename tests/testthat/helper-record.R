@@ -36,7 +36,9 @@ runWritten <- function(dir, library = NULL, before = NULL) {
   isInstalled <- !exists(".__DEVTOOLS__", asNamespace("gdiff"))
   code <- bquote({
     .libPaths(.(c(library, .libPaths())))
-    if (!.(isInstalled)) pkgload::load_all(.(find.package("gdiff")), attach = FALSE, quiet = TRUE)
+    if (!.(isInstalled)) {
+      pkgload::load_all(.(find.package("gdiff")), attach = FALSE, quiet = TRUE)
+    }
     .(before)
     results <- testthat::test_dir(.(dir), reporter = "silent", stop_on_failure = FALSE)
     rows <- as.data.frame(results)

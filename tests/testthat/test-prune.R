@@ -7,7 +7,7 @@ test_that("the paper's three calls to isPrime() prune to two with the same cover
     "before pruning: 100.0% of lines, from 3 calls\n.*after pruning: 100.0% of lines, from 2 calls"
   )
   expect_equal(rowsOf(pruned)$call, c("isPrime(2)", "isPrime(3)"))
-  expect_output(gdiffPrune(calls[2:3]), "after pruning: 66.7% of lines, from 1 call$")
+  expect_output(gdiffPrune(calls[2:3]), "after pruning: 75.0% of lines, from 1 call$")
 })
 
 test_that("a package's source brings its helpers into the measure", {
@@ -28,12 +28,12 @@ test_that("a package's source brings its helpers into the measure", {
   expect_output(whole <- gdiffPrune(calls, recordedSource), "from 8 calls")
   expect_setequal(
     rowsOf(whole)$call,
-    c("pic(1:3)", "pic(-1:3)", "tally(1:2)", "plot(tally(1:2))", "other()")
+    c("pic(1:3)", "pic(-1:3)", "plot(tally(1:2))", "other()")
   )
   expect_equal(attr(whole, "coverage"), c(before = 100 * 11 / 15, after = 100 * 11 / 15))
   expect_equal(contentsOf(recordedSource), before)
 
-  expect_output(called <- gdiffPrune(calls), "from 4 calls")
+  expect_output(called <- gdiffPrune(calls), "from 3 calls")
   expect_equal(rowsOf(called)$call, setdiff(rowsOf(whole)$call, "pic(-1:3)"))
   expect_error(gdiffPrune(calls[8], recordedSource), "None of", class = "gdiff_error_argument")
 })

@@ -117,3 +117,12 @@ test_that("a stored object finds the workspace's variables", {
   expect_length(calls, 1)
   expectTestsPass(calls)
 })
+
+test_that("an object brings the package that has its methods", {
+  needsTime()
+  needsPackage("grid")
+  describe <- function(x) format(x)
+  width <- grid::unit(1, "cm")
+  calls <- gdiffRecord(describe(width), "describe")
+  expect_equal(field(calls, "expected"), '"1cm"')
+})

@@ -45,6 +45,20 @@ test_that("recording does not change what the code does", {
   expect_equal(plain[[2]], c("b", "a", "exit"))
 })
 
+test_that("a promise that the code leaves alone stays unevaluated, wherever it is", {
+  needsTime()
+  count <- 0
+  ignore <- function(used, unused) class(used)
+  outer <- function(a, b) ignore(list(y ~ b), a)
+  delayedAssign("later", count <- count + 1)
+  calls <- gdiffRecord(functions = "ignore", {
+    outer(count <- count + 1, count <- count + 1)
+    ignore(1, later)
+  })
+  expect_equal(count, 0)
+  expect_length(calls, 2)
+})
+
 test_that("a session without a random state is left without one", {
   withr::local_preserve_seed()
   set.seed(1)
@@ -56,10 +70,13 @@ test_that("a session without a random state is left without one", {
 
 test_that("functions are restored after an error, and a new definition is not overwritten", {
   f <- g <- original <- function() 1
-  expect_error(class = "simpleError", gdiffRecord(functions = c(f, g, stats::sd), {
-    g <- "mine"
-    stop("broken")
-  }))
+  expect_error(
+    class = "simpleError",
+    gdiffRecord(functions = c(f, g, stats::sd), {
+      g <- "mine"
+      stop("broken")
+    })
+  )
   expect_identical(f, original)
   expect_equal(g, "mine")
   expect_false(isCallTo(body(stats::sd), "{"))
@@ -134,6 +151,7 @@ test_that("calls that cannot be reproduced are listed with the reason", {
   connection <- withr::local_connection(textConnection(c("a", "b")))
   pointer <- list(getLoadedDLLs()$base[["info"]])
   notes <- file.path(getwd(), "notes.txt")
+  hidden <- paste0("_", notes)
   act <- function(what, x) {
     switch(
       what,
@@ -144,6 +162,7 @@ test_that("calls that cannot be reproduced are listed with the reason", {
       add = abline(h = 1),
       write = cat("line\n", file = x, append = TRUE),
       option = getOption("recorded.setting"),
+      set = options(digits = 5),
       closure = function() 1,
       fail = stop("no"),
       quit = if (is.null(getOption("recorded.setting"))) quit("no")
@@ -155,9 +174,10 @@ test_that("calls that cannot be reproduced are listed with the reason", {
     act("today")
     act("year")
     act("add")
-    act("write", notes)
+    act("write", sub("^.", "", hidden))
     act("write", "log.txt")
     act("option")
+    options(act("set"))
     act("closure")
     try(act("fail"), silent = TRUE)
     act("quit")
@@ -172,6 +192,7 @@ test_that("calls that cannot be reproduced are listed with the reason", {
     "the path .*notes.txt",
     "writes the file 'log.txt'",
     "another value",
+    "changes the options",
     "returns a function",
     "failed when it was recorded",
     "fails in a clean process"
@@ -179,7 +200,7 @@ test_that("calls that cannot be reproduced are listed with the reason", {
   expect_length(reasonsOf(calls), length(reasons))
   Map(expect_match, reasonsOf(calls), reasons)
   expect_equal(c(readLines(notes), readLines("log.txt")), c("line", "line"))
-  expect_output(print(calls), 'reproduced [11]\n  act("read", connection): it uses', fixed = TRUE)
+  expect_output(print(calls), 'reproduced [12]\n  act("read", connection): it uses', fixed = TRUE)
   expect_error(gdiffWriteTests(calls, "tests"), class = "gdiff_error_no_calls")
 })
 
