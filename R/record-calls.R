@@ -9,10 +9,10 @@ newCalls <- function(calls, leftOut) {
 }
 
 # Fixtures are named by their contents, so a call's code stands for all of it.
-callDigest <- function(call) textDigest(c(call$id, call$setup, call$prelude, call$call))
+callDigest <- function(call) codeDigest(c(call$id, call$setup, call$prelude, call$call))
 
 # The same on every system and in every R version.
-textDigest <- function(lines) {
+codeDigest <- function(lines) {
   file <- withr::local_tempfile()
   writeWhole(textBytes(lines), file)
   unname(tools::md5sum(file))

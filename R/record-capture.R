@@ -39,7 +39,7 @@ guarded <- function(code) {
 # A promise forgets its environment once it is evaluated, as by method dispatch.
 locateArgument <- function(argument, frame, caller) {
   if (!is.null(argument$symbol)) {
-    env <- rlang::quo_get_env(peek(argument$symbol, frame))
+    env <- rlang::quo_get_env(peekAtPromise(argument$symbol, frame))
     argument$env <- if (identical(env, emptyenv())) caller else env
     argument$before <- environmentNow(argument$code, argument$env)
   }
@@ -61,7 +61,7 @@ sharePromises <- function(frame, names) {
 }
 
 # A promise's code and environment while it is lazy, and afterwards its value.
-peek <- function(symbol, env) do.call(rlang::enquo0, list(symbol), envir = env)
+peekAtPromise <- function(symbol, env) do.call(rlang::enquo0, list(symbol), envir = env)
 
 # Each argument's `name` in the call, its `symbol` in the frame and its `code`.
 suppliedArguments <- function(parameters, call, frame) {
@@ -145,7 +145,7 @@ captureArgument <- function(argument, promises, targets) {
     return(c(captured, code = ""))
   }
   code <- argument$code
-  now <- peek(argument$symbol, promises)
+  now <- peekAtPromise(argument$symbol, promises)
   isLazy <- !identical(rlang::quo_get_env(now), emptyenv()) &&
     identical(rlang::quo_get_expr(now), code)
   # A value that do.call() put into the call has no code of its own.

@@ -36,7 +36,7 @@ hookTargets <- function(recorder) {
   on.exit(recorder$isBusy <- FALSE)
   plain <- Filter(function(target) is.null(target$package), recorder$targets)
   names <- c(recorder$undefined, field(plain, "name"))
-  found <- lapply(names, findTargets, recorder$env)
+  found <- lapply(names, targetsNamed, recorder$env)
   recorder$undefined <- intersect(recorder$undefined, names[vapply(found, is.null, NA)])
   fresh <- list()
   for (target in unlist(found, recursive = FALSE)) {

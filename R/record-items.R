@@ -5,7 +5,7 @@
 inlineLimit <- 300
 
 dataItem <- function(value) {
-  contents <- inspect(value)
+  contents <- inspectValue(value)
   # Later calls can change an environment, so this one gets its own copy.
   data <- if (contents$holdsCode) unserialize(asBytes(value)) else value
   c(list(data = data), contents)
@@ -16,7 +16,7 @@ asBytes <- function(value) suppressWarnings(serialize(value, NULL, version = 2))
 
 # Whether `value` `holdsCode` or environments, its parts' `classes`, and any `obstacle` to using
 # it in another process.
-inspect <- function(value) {
+inspectValue <- function(value) {
   found <- list(holdsCode = FALSE)
   seen <- utils::hashtab("address")
   visit <- function(x) {

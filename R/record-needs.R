@@ -62,7 +62,7 @@ newNeeds <- function(targets) {
     } else if (isLibraryEnvironment(home) || !rlang::env_binding_are_lazy(home, name)) {
       if (!identical(mget(name, home)[[1]], rlang::missing_arg())) addValue(home[[name]])
     } else {
-      promise <- peek(as.name(name), home)
+      promise <- peekAtPromise(as.name(name), home)
       code <- rlang::quo_get_expr(promise)
       addCode(code, rlang::quo_get_env(promise))
       if (!identical(code, as.name(name))) list(code = codeText(code), isLazy = TRUE)

@@ -21,7 +21,7 @@ functionNames <- function(written, functions, env) {
 }
 
 # The targets that one name stands for, or NULL if it names nothing yet.
-findTargets <- function(name, env) {
+targetsNamed <- function(name, env) {
   if (startsWith(name, "package:")) {
     return(packageTargets(substring(name, 9)))
   }

@@ -112,11 +112,11 @@ callText <- function(head, names, texts) {
   if (nchar(line, "bytes") <= 76 || length(texts) == 0) {
     return(line)
   }
-  paste0(codeText(head), "(\n", paste(indent(texts), collapse = ",\n"), "\n)")
+  paste0(codeText(head), "(\n", paste(indentCode(texts), collapse = ",\n"), "\n)")
 }
 
 # Generated code has no line break inside a string, so every line can move.
-indent <- function(text) gsub("(^|\n)(?=[^\n])", "\\1  ", text, perl = TRUE)
+indentCode <- function(text) gsub("(^|\n)(?=[^\n])", "\\1  ", text, perl = TRUE)
 
 # The code that defines a recorded function with no package, and all that it uses.
 plainDefinition <- function(target, targets) {

@@ -137,7 +137,7 @@ reasonToLeaveOut <- function(outcome, again, recorded) {
   } else if (isValue && length(outcome$changes) > 0) {
     # expect_gdiff() would undo it, but expect_equal() leaves it to the tests that follow.
     paste("it draws nothing, and changes", outcome$changes[1])
-  } else if (isValue && !is.null(obstacle <- inspect(outcome$value)$obstacle)) {
+  } else if (isValue && !is.null(obstacle <- inspectValue(outcome$value)$obstacle)) {
     sub("^it uses", "it returns", obstacle)
   } else if (isValue && (is.function(outcome$value) || is.environment(outcome$value))) {
     "it draws nothing, and returns a function or an environment"
@@ -157,7 +157,7 @@ sameValue <- function(a, b) {
   if (identical(a, b)) {
     return(TRUE)
   }
-  inspect(a)$holdsCode &&
+  inspectValue(a)$holdsCode &&
     requireNamespace("waldo", quietly = TRUE) &&
     length(waldo::compare(a, b, ignore_function_env = TRUE, ignore_formula_env = TRUE)) == 0
 }

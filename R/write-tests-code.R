@@ -11,14 +11,14 @@ testFileCode <- function(calls) {
   paste0("\n", paragraphs)
 }
 
-block <- function(opening, statements, closing = "}") {
-  paste(c(opening, indent(statements), closing), collapse = "\n")
+codeBlock <- function(opening, statements, closing = "}") {
+  paste(c(opening, indentCode(statements), closing), collapse = "\n")
 }
 
 # A test of a copy cannot catch a change, so the copy is the last resort, and says so.
 fallbackCode <- function(name, definition) {
   complaint <- paste0(name, "() is not defined, so only the copy that was recorded is tested.")
-  block(
+  codeBlock(
     sprintf('if (!exists(%s, mode = "function")) {', codeText(name)),
     c(sprintf("warning(%s)", codeText(complaint)), definition$code)
   )
@@ -36,7 +36,7 @@ testCode <- function(call) {
   } else {
     valueExpectation(call, code)
   }
-  block(sprintf("test_that(%s, {", codeText(call$label)), c(setup, expectation), "})")
+  codeBlock(sprintf("test_that(%s, {", codeText(call$label)), c(setup, expectation), "})")
 }
 
 plotExpectation <- function(call, code) {
@@ -45,7 +45,7 @@ plotExpectation <- function(call, code) {
   if (call$hidesPlot) {
     code <- paste0("(", code, ")")
   }
-  block(sprintf('gdiff::expect_gdiff("%s", function() {', title), c(call$prelude, code), "})")
+  codeBlock(sprintf('gdiff::expect_gdiff("%s", function() {', title), c(call$prelude, code), "})")
 }
 
 valueExpectation <- function(call, code) {

@@ -87,7 +87,7 @@ linesIfAny <- function(path) {
 }
 
 checksumLine <- function(code) {
-  paste("# Written by gdiffWriteTests(), which keeps any edits. Checksum:", textDigest(code))
+  paste("# Written by gdiffWriteTests(), which keeps any edits. Checksum:", codeDigest(code))
 }
 
 # By lines, since git may have changed their endings.
