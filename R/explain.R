@@ -45,6 +45,11 @@ gdiffExplain <- function(x, redraw = TRUE) {
     rowPaths(x, "test")[rows],
     x$settings
   )
+  stale <- isStale(x, match(found$name, x$rows$name))
+  found$cause[stale] <- "pixels"
+  found$detail[stale] <- "pixels: the files have changed since the comparison"
+  # Nor would a redraw have anything to reproduce.
+  found$read[stale] <- TRUE
   if (redraw && !is.null(x$recipe) && !all(found$read)) {
     found <- explainByRedrawing(found, x)
   }

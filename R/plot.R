@@ -3,6 +3,9 @@
 plot.gdiffComparison <- function(x, which, ...) {
   checkComparison(x)
   rows <- if (missing(which)) firstToShow(x) else chosenRows(x, which)
+  if (any(isStale(x, rows))) {
+    abort("stale", "The files have changed since the comparison.", hint = "Compare again.")
+  }
   paths <- lapply(c(control = "control", test = "test", difference = "diff"), rowPaths, x = x)
   old <- graphics::par(mfrow = c(1, 3), mar = c(0.5, 0.5, 2, 0.5), oma = c(0, 0, 2, 0))
   on.exit(graphics::par(old))

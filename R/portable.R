@@ -6,8 +6,9 @@
 #' read it, and it stays a valid baseline when gdiff's renderer changes.
 #'
 #' Any text is kept and compared as text. Latin, Greek, Cyrillic and common symbols are
-#' shown; other letters appear as boxes. Font families are those of [grDevices::pdfFonts()],
-#' such as `"sans"`, `"serif"` and `"mono"`.
+#' shown; other letters appear as boxes. A font family that [grDevices::pdfFonts()] lacks is
+#' added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
+#' in a bundled font, and compared by its name.
 #'
 #' @param width,height The size in inches.
 #' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and

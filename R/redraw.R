@@ -136,11 +136,7 @@ reproduces <- function(names, drawn, x) {
   perSide <- lapply(sideNames, function(role) {
     pages <- drawn[[role]]$pages
     again <- field(pages, "path")[match(names, field(pages, "name"))]
-    files <- records(
-      stored = rowPaths(x, role)[rows],
-      digest = x$rows[[paste0(role, "Digest")]][rows],
-      again = again
-    )
+    files <- records(stored = rowPaths(x, role)[rows], again = again)
     as.logical(engine("reproduced", files, rendering(x$settings$dpi), threads = defaultCores()))
   })
   perSide[[1]] & perSide[[2]]

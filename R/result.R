@@ -132,6 +132,17 @@ rowPaths <- function(x, role) {
   ifelse(is.na(rows[[role]]), NA_character_, paths)
 }
 
+# Whether the files of these rows have changed since the comparison, as after another run.
+isStale <- function(x, rows) {
+  perSide <- lapply(sideNames, function(role) {
+    seen <- x$rows[[paste0(role, "Digest")]][rows]
+    isKnown <- !is.na(seen)
+    now <- engine("digests", as.list(rowPaths(x, role)[rows][isKnown]), threads = defaultCores())
+    replace(isKnown, isKnown, vapply(now, `%||%`, "", "gone") != seen[isKnown])
+  })
+  perSide[[1]] | perSide[[2]]
+}
+
 # The rows that have these file names, or paths as the result gives them.
 matchRows <- function(x, which) {
   rows <- x$rows

@@ -231,7 +231,14 @@ listJobs <- function(query, setup) {
     demos = function() scriptJobs(file.path(root, "demo"), "demo"),
     vignettes = function() vignetteJobs(root)
   )
-  do.call(c, lapply(query$what, function(what) finders[[what]]()))
+  jobs <- do.call(c, lapply(query$what, function(what) finders[[what]]()))
+  # Two help pages can claim one name.
+  names <- lapply(jobs, `[[`, "names")
+  distinct <- split(
+    make.unique(as.character(unlist(names)), "-"),
+    rep(seq_along(jobs), lengths(names))
+  )
+  Map(function(job, names) replace(job, "names", list(names)), jobs, unname(distinct))
 }
 
 exampleJobs <- function(query, path) {
@@ -315,7 +322,8 @@ drawJob <- function(job, setup) {
   job <- unpack(job)
   devices <- unpack(setup)$devices
   openings <- lapply(seq_along(devices), function(i) {
-    drawOn(devices[[i]], file.path(dir, i), job, setup)
+    draw <- function() drawOn(devices[[i]], file.path(dir, i), job, setup)
+    if (isTRUE(devices[[i]]$isPortable)) withAnyFont(draw, file.path(dir, i)) else draw()
   })
   if (is.null(job$dir)) {
     openings <- lapply(openings, lapply, function(opening) {
@@ -378,6 +386,41 @@ drawOn <- function(device, dir, job, setup) {
     }
     lapply(canvas$close(), c, lost = if (!is.null(lost)) paste(lost, collapse = ", "))
   })
+}
+
+# pdf() fails on a font family that it does not know. Such a family is given Helvetica's
+# measurements under its own name, so that a change of family shows, and the job starts again.
+withAnyFont <- function(draw, dir) {
+  repeat {
+    withRestarts(again = function() unlink(dir, recursive = TRUE), {
+      return(withCallingHandlers(draw(), warning = function(warning) {
+        text <- conditionMessage(warning)
+        family <- sub("^[^']*'(.*)'[^']*$", "\\1", text)
+        isUnknown <- grepl("PostScript", text) && family != text
+        if (isUnknown && !family %in% names(grDevices::pdfFonts())) {
+          addFont(family)
+          invokeRestart("again")
+        }
+      }))
+    })
+  }
+}
+
+addFont <- function(family) {
+  faces <- c("", "-Bold", "-Oblique", "-BoldOblique")
+  metrics <- vapply(faces, FUN.VALUE = "", USE.NAMES = FALSE, function(face) {
+    lines <- readLines(system.file(
+      "afm",
+      paste0("Helvetica", face, ".afm.gz"),
+      package = "grDevices"
+    ))
+    name <- gsub("%", "", utils::URLencode(gsub(" ", "", enc2utf8(family)), reserved = TRUE))
+    lines[startsWith(lines, "FontName ")] <- paste0("FontName ", substr(name, 1, 60), face)
+    writeLines(lines, file <- tempfile(fileext = ".afm"))
+    file
+  })
+  font <- list(grDevices::Type1Font(family, metrics))
+  do.call(grDevices::pdfFonts, structure(font, names = family))
 }
 
 enterScratch <- function(files) {

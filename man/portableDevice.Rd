@@ -23,8 +23,9 @@ read it, and it stays a valid baseline when gdiff's renderer changes.
 }
 \details{
 Any text is kept and compared as text. Latin, Greek, Cyrillic and common symbols are
-shown; other letters appear as boxes. Font families are those of \code{\link[grDevices:postscriptFonts]{grDevices::pdfFonts()}},
-such as \code{"sans"}, \code{"serif"} and \code{"mono"}.
+shown; other letters appear as boxes. A font family that \code{\link[grDevices:postscriptFonts]{grDevices::pdfFonts()}} lacks is
+added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
+in a bundled font, and compared by its name.
 }
 \examples{
 f <- function() plot(1, main = "\u03b1 \u2265 0.05")

@@ -195,7 +195,7 @@ test_that("a page that a full disk cut short is not put in place", {
         writeBin(readBin(file, "raw", kept), file)
       }
     )
-    expect_error(gdiffOutput(g, "out", "f", device = cutShort), class = "gdiff_error")
+    expect_error(gdiffOutput(g, "out", "f", device = cutShort), "disk full")
     expect_equal(contentsOf("out"), before)
   }
 })

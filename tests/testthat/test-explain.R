@@ -207,3 +207,16 @@ test_that("two hundred differences print on one screen, most serious first", {
     c("text: 50 pictures in 50 groups, 39 not shown", "colour: 150 pictures")
   )
 })
+
+test_that("a long label is quoted where it changes", {
+  long <- function(end) scatter(main = paste(strrep("word ", 14), end))
+  expect_match(detailOf(long("one"), long("two")), '^text: "[.]{3}.* one" -> "[.]{3}.* two"$')
+})
+
+test_that("files that a later run replaced are neither explained nor plotted", {
+  inScratch()
+  x <- versus(scatter(), scatter(main = "New"), device = pdfDevice())
+  versus(scatter(col = 2), scatter(col = 2), device = pdfDevice())
+  expect_equal(gdiffExplain(x)$detail, "pixels: the files have changed since the comparison")
+  expect_error(plot(x), class = "gdiff_error_stale")
+})

@@ -32,6 +32,15 @@ test_that("any text is compared as text, without a warning", {
   expect_match(gdiffExplain(x, redraw = FALSE)$detail, 'text: "\u03b1" -> "\u03b2"')
 })
 
+test_that("any font family can be drawn in, and counts by its name", {
+  inScratch()
+  set <- function(family) function() plot(1, family = family)
+  expect_silent(x <- portably(set("No Such Font"), set("No Such Font")))
+  expect_equal(statusOf(x), "identical")
+  x <- portably(set("No Such Font"), set("Nor This"))
+  expect_match(gdiffExplain(x)$detail, "^style: font NoSuchFont -> NorThis")
+})
+
 test_that("a file without its chunk is compared by pixels", {
   needsPackage("png")
   inScratch()
@@ -64,4 +73,73 @@ test_that("a baseline in format 1 still passes", {
     ))
   }
   expect_equal(c(against("Format 1"), against("Format 2")), c("identical", "different"))
+})
+
+# Forty figures, a page each.
+gallery <- inWorkspace(function() {
+  library(grid)
+  figures <- expression(
+    plot(cars),
+    hist(precip),
+    barplot(VADeaths, legend.text = TRUE),
+    boxplot(len ~ dose, ToothGrowth),
+    pie(1:5),
+    dotchart(VADeaths),
+    image(volcano),
+    contour(volcano),
+    persp(volcano, shade = 0.5),
+    filled.contour(volcano),
+    pairs(iris[1:3], col = iris$Species),
+    mosaicplot(Titanic),
+    stars(mtcars[1:6, 1:5]),
+    sunflowerplot(iris[3:4]),
+    stripchart(len ~ dose, ToothGrowth),
+    plot(AirPassengers, log = "y"),
+    matplot(outer(1:5, 1:4), type = "b"),
+    qqnorm(precip),
+    curve(sin, -9, 9, lty = 2, ylim = c(-0.5, 0.5)),
+    plot(hclust(dist(USArrests[1:9, ]))),
+    plot(0:25, pch = 0:25, bg = "gold", cex = 2),
+    plot(1, main = expression(sqrt(frac(alpha, 2)))),
+    symbols(1:3, 1:3, circles = 1:3, bg = "#FF000040"),
+    coplot(mpg ~ wt | factor(cyl), mtcars),
+    plot(1, main = "x \u2265 \u03b1, \u0416\u0443\u043a, \u65e5\u672c", family = "serif"),
+    plot(ecdf(precip)),
+    acf(lh),
+    plot(as.raster(matrix(0:5 / 5, 2))),
+    grid.circle(r = 1:3 / 7),
+    grid.text(month.name[1:3], 1:3 / 4, rot = 30, gp = gpar(fontface = 2:4)),
+    grid.roundrect(width = 0.5),
+    grid.curve(0.1, 0.1, 0.9, 0.9, arrow = arrow()),
+    grid.bezier(c(0, 0.5, 1, 0.5), c(0.5, 1, 0.5, 0)),
+    grid.polygon(gp = gpar(fill = "tan")),
+    grid.xaxis(vp = viewport(width = 0.7, height = 0.5)),
+    grid.show.layout(grid.layout(2, 3)),
+    grid.rect(gp = gpar(fill = linearGradient(c("red", "blue")))),
+    grid.rect(gp = gpar(fill = radialGradient())),
+    grid.rect(gp = gpar(fill = 2), vp = viewport(mask = circleGrob(gp = gpar(fill = 1)))),
+    grid.rect(gp = gpar(fill = 3), vp = viewport(clip = circleGrob()))
+  )
+  for (figure in figures) {
+    if (startsWith(format(figure)[1], "grid.") && !startsWith(format(figure)[1], "grid.show")) {
+      grid.newpage()
+    }
+    eval(figure)
+  }
+})
+
+expectGalleryPasses <- function(session, passes) {
+  inScratch()
+  sessions <- list(control = localSession(), test = session)
+  x <- gdiff(gallery, session = sessions, device = portableDevice(), metric = drawingMetric())
+  expect_length(x$diffs, 40)
+  expect_equal(setdiff(statusOf(x), passes), character())
+}
+
+test_that("forty figures pass on R 4.6.1", {
+  expectGalleryPasses(localSession(Rpath = otherRscript("4.6.1")), c("identical", "tolerated"))
+})
+
+test_that("forty figures are identical in a container with no fonts", {
+  expectGalleryPasses(dockerSession(dockerImage(), network = "none"), "identical")
 })

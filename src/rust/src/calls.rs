@@ -67,6 +67,10 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
             let verdict = files::compare([&control, &test], &image, &settings, progress)?;
             reply(json!({ "status": verdict.status.name(), "pixels": verdict.pixels }))
         }
+        "digests" => {
+            let (paths,): (Vec<_>,) = parse(arguments)?;
+            reply(files::digests(&paths, progress)?)
+        }
         "samePdf" => {
             let (a, b): (PathBuf, PathBuf) = parse(arguments)?;
             reply(files::same_pdf([&a, &b], progress)?)

@@ -36,7 +36,7 @@ pub fn finish(files: &[Drawn], rendering: &Rendering, progress: &Progress) -> Re
         let bytes = read(path)?;
         if *alone && bytes.len() < UNUSED_BYTES {
             let picture = Picture::open(path, bytes.clone(), rendering, progress);
-            if bytes.is_empty() || picture.is_ok_and(|picture| picture.is_unused()) {
+            if picture.is_ok_and(|picture| picture.is_unused()) {
                 return Ok(false);
             }
         }
@@ -142,12 +142,10 @@ pub fn compare(
 #[derive(Deserialize)]
 pub struct Redrawn {
     stored: PathBuf,
-    /// What the comparison saw of `stored`.
-    digest: String,
     again: Option<PathBuf>,
 }
 
-/// Whether each page came out again exactly as it was compared.
+/// Whether each page came out again exactly as it is stored.
 pub fn reproduced(
     files: &[Redrawn],
     rendering: &Rendering,
@@ -156,10 +154,13 @@ pub fn reproduced(
     let settings = Settings { rendering: rendering.clone(), ..Settings::default() };
     let is_same = |file: &Redrawn| {
         let paths = [file.stored.as_path(), file.again.as_ref()?];
-        let bytes = both(&paths, |path| read(path))
-            .ok()
-            .filter(|bytes| digest(&bytes[0]) == file.digest)?;
+        let bytes = both(&paths, |path| read(path)).ok()?;
         Some(compare_files(paths, bytes, &settings, progress).ok()?.0.status == Status::Identical)
     };
     progress.map(files, |file| Ok(is_same(file).unwrap_or(false)))
+}
+
+/// A digest of each file, as a comparison records it. `None` if it cannot be read.
+pub fn digests(paths: &[PathBuf], progress: &Progress) -> Result<Vec<Option<String>>> {
+    progress.map(paths, |path| Ok(read(path).ok().as_deref().map(digest)))
 }

@@ -87,11 +87,7 @@ impl Tally {
         let noun = old.noun();
         let reworded = old.text().zip(new.text()).filter(|(a, b)| a.string != b.string);
         if let Some((a, b)) = reworded {
-            self.note(
-                Cause::Text,
-                Wording::Alone(format!("{} -> {}", quote(&a.string), quote(&b.string))),
-                noun,
-            );
+            self.note(Cause::Text, Wording::Alone(rewording(&a.string, &b.string)), noun);
         }
         let is_in_place = old.same_place(new, tolerance);
         let mut recolourings = recolourings(old, new, is_in_place, tolerance);
@@ -201,7 +197,7 @@ fn restylings(old: &Item, new: &Item) -> Vec<String> {
             changes.push(format!("other glyphs of {}", a.font))
         }
         (Kind::Effect { setting: a, .. }, Kind::Effect { setting: b, .. }) if a != b => {
-            changes.push(format!("{} -> {}", quote(a), quote(b)));
+            changes.push(rewording(a, b));
         }
         _ => {}
     }
@@ -216,6 +212,17 @@ fn dashes(line: &Stroke) -> String {
         "dashes {}",
         line.dashes.iter().map(|&length| short(length)).collect::<Vec<_>>().join(" ")
     )
+}
+
+/// Long texts are quoted from just before they part.
+fn rewording(old: &str, new: &str) -> String {
+    let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let skipped = if shared > QUOTED - 10 { shared - 20 } else { 0 };
+    let [old, new] = [old, new].map(|text| {
+        let lead = if skipped > 0 { "..." } else { "" };
+        quote(&lead.chars().chain(text.chars().skip(skipped)).collect::<String>())
+    });
+    format!("{old} -> {new}")
 }
 
 fn quote(text: &str) -> String {
