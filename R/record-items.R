@@ -86,7 +86,11 @@ pathObstacle <- function(strings) {
 
 # `pkg::name` for a package's function, so that a test uses its current version.
 functionReference <- function(fun) {
-  namespace <- environment(fun)
+  namespace <- if (is.primitive(fun)) {
+    .BaseNamespaceEnv
+  } else if (!is.null(fun)) {
+    environment(fun)
+  }
   if (!isNamespace(namespace)) {
     return(NULL)
   }

@@ -118,7 +118,8 @@ callText <- function(head, names, texts) {
 # Generated code has no line break inside a string, so every line can move.
 indentCode <- function(text) gsub("(^|\n)(?=[^\n])", "\\1  ", text, perl = TRUE)
 
-# The code that defines a recorded function with no package, and all that it uses.
+# The code that defines a recorded function with no package, and all that it uses. It may
+# have the name of a package's function, which it then `masks`.
 plainDefinition <- function(target, targets) {
   needs <- newNeeds(targets)
   item <- needs$addDefinition(target$original)
@@ -127,6 +128,7 @@ plainDefinition <- function(target, targets) {
   setup <- setupCode(needs[names(needs) != "packages"])
   list(
     source = item$code,
+    masks = functionReference(get0(target$name, parent.env(globalenv()), mode = "function")),
     code = c(
       sprintf("library(%s)", needs$packages),
       setup$code,

@@ -6,7 +6,7 @@ testFileCode <- function(calls) {
   paragraphs <- c(
     library,
     unlist(Map(fallbackCode, names(definitions), definitions)),
-    vapply(calls, testCode, "")
+    unlist(Map(testCode, calls, make.unique(field(calls, "label"), " #")))
   )
   paste0("\n", paragraphs)
 }
@@ -18,13 +18,17 @@ codeBlock <- function(opening, statements, closing = "}") {
 # A test of a copy cannot catch a change, so the copy is the last resort, and says so.
 fallbackCode <- function(name, definition) {
   complaint <- paste0(name, "() is not defined, so only the copy that was recorded is tested.")
+  isUndefined <- c(
+    sprintf('!exists(%s, mode = "function")', codeText(name)),
+    sprintf("identical(%s, %s)", codeText(as.name(name)), definition$masks)
+  )
   codeBlock(
-    sprintf('if (!exists(%s, mode = "function")) {', codeText(name)),
+    paste0("if (", paste(isUndefined, collapse = " || "), ") {"),
     c(sprintf("warning(%s)", codeText(complaint)), definition$code)
   )
 }
 
-testCode <- function(call) {
+testCode <- function(call, description) {
   # The file attaches the function's own package.
   setup <- setdiff(
     call$setup,
@@ -36,7 +40,7 @@ testCode <- function(call) {
   } else {
     valueExpectation(call, code)
   }
-  codeBlock(sprintf("test_that(%s, {", codeText(call$label)), c(setup, expectation), "})")
+  codeBlock(sprintf("test_that(%s, {", codeText(description)), c(setup, expectation), "})")
 }
 
 plotExpectation <- function(call, code) {

@@ -56,8 +56,8 @@ expectTestsPass <- function(calls, ...) {
   dir <- withr::local_tempdir()
   gdiffWriteTests(calls, dir)
   results <- runWritten(dir, ...)
-  expect_setequal(results$test[results$passes], field(calls, "label"))
-  expect_equal(sum(results$passes), length(calls))
+  expect_equal(results$test[!results$passes], character())
+  expect_equal(nrow(results), length(calls))
   expect_false(file.exists(file.path(dir, "Rplots.pdf")))
 }
 

@@ -55,16 +55,18 @@ test_that("an argument keeps the value that it had when it was passed", {
 test_that("formulas, functions and lazy arguments replay with what they refer to", {
   needsTime()
   fit <- function(formula, data) lm(formula, data)
-  rows <- function(data, condition) nrow(data[eval(substitute(condition), data, parent.frame()), ])
+  subset <- function(data, condition) {
+    nrow(data[eval(substitute(condition), data, parent.frame()), ])
+  }
   use <- function(f, ...) match.fun(f)(...)
   power <- 2
   limit <- 10
   scale <- function(x) x * power
   stored <- dist ~ I(speed^power)
-  calls <- gdiffRecord(functions = c("fit", "rows", "use"), {
+  calls <- gdiffRecord(functions = c("fit", "subset", "use"), {
     fit(dist ~ scale(speed), cars)
     fit(stored, cars)
-    rows(cars, speed > limit)
+    subset(cars, speed > limit)
     use(scale, 2)
     use(function(x) x + limit, 2)
     use(median, 1:3)
