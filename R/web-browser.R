@@ -41,25 +41,40 @@ startBrowser <- function(frame) {
 
 # The websocket library prints a complaint about any message that crosses the goodbye.
 hangUp <- function(browser) {
-  for (attempt in 1:50) {
-    if (
-      !browser$is_active() || length(browser$Target$getBrowserContexts()$browserContextIds) == 0
-    ) {
-      break
-    }
-    Sys.sleep(0.02)
-  }
-  while (later::run_now(0.01, loop = browser$get_child_loop())) {
-    next
-  }
+  waitBriefly(function() {
+    !browser$is_active() || length(browser$Target$getBrowserContexts()$browserContextIds) == 0
+  })
+  waitBriefly(function() !later::run_now(0.01, loop = browser$get_child_loop()))
   browser$close()
   later::run_now(0.5, loop = browser$get_child_loop())
 }
 
 stopChrome <- function(chrome) {
+  # They can outlive the browser, and they erase the mark by which kill_tree() would find them.
+  helpers <- tryCatch(
+    ps::ps_children(chrome$get_process()$as_ps_handle(), recursive = TRUE),
+    error = function(error) list()
+  )
   # Politely first, so that it clears up its own files.
   chrome$close(wait = 5)
   chrome$get_process()$kill_tree()
+  for (helper in Filter(isRunning, helpers)) {
+    try(ps::ps_kill(helper), silent = TRUE)
+  }
+  waitBriefly(function() length(Filter(isRunning, helpers)) == 0)
+}
+
+isRunning <- function(process) {
+  tryCatch(ps::ps_status(process) != "zombie", error = function(error) FALSE)
+}
+
+waitBriefly <- function(isDone) {
+  for (attempt in 1:100) {
+    if (isDone()) {
+      break
+    }
+    Sys.sleep(0.01)
+  }
 }
 
 findBrowser <- function() {

@@ -41,6 +41,10 @@ saveWidget <- function(side, seed) {
   }
   checkInstalled("htmlwidgets", "to draw a widget")
   widget[c("width", "height")] <- list(NULL)
+  if (inherits(widget, "plotly")) {
+    # It keeps a second copy of its size.
+    widget$x$layout[c("width", "height")] <- NULL
+  }
   widget$sizingPolicy$browser[c("fill", "padding")] <- list(TRUE, 0)
   file <- file.path(side$stage, "widget.html")
   # Some widgets are computed only now.

@@ -102,7 +102,8 @@ pageScript <- function(wishes) {
       "(() => {",
       the$pageCode,
       javaScriptCall("prepare", wishes),
-      "window.__gdiff = { loaded, appeared, holds, settled, scene, pointAt, giveFocus, bringToTop };",
+      "window.__gdiff =",
+      "  { loaded, appeared, holds, settled, scene, pointAt, giveFocus, bringToTop };",
       "})();"
     )
   )

@@ -3,7 +3,7 @@ targetsOf <- function(x, name) field(webPage(x)$targets, name)
 test_that("a list of URLs may have comments, blank lines, CRLF and a byte-order mark", {
   inScratch()
   dir.create("site")
-  text <- "\ufeffhttp://localhost/a#top \r\n\r\n# Local\r\n  b.html\t# why\r\nhttp://localhost/a#top"
+  text <- "\ufeffhttp://localhost/a#top \r\n\r\n# Local\r\n  b.html\t# so\r\nhttp://localhost/a#top"
   writeBin(charToRaw(text), "site/urls.txt")
   urls <- targetsOf("site/urls.txt", "url")
   expect_length(urls, 2)

@@ -27,11 +27,17 @@ test_that("fifty captures of a page that signals late all show its drawing", {
 test_that("late work is waited for without a signal", {
   inSite()
   url <- localServer(list("/slow" = replyAfter(2.5, "green()")))
-  fade <- "<style>@keyframes in { to { background: #0f0 } } body { animation: in 99s 9s forwards }</style>"
+  fade <- c(
+    "<style>@keyframes in { to { background: #0f0 } }",
+    "body { animation: in 99s 9s forwards }</style>"
+  )
   pages <- htmlFiles(
     fade = fade,
     fetch = "<script>fetch('slow?1').then((r) => r.text()).then(green)</script>",
-    xhr = "<script>r = new XMLHttpRequest; r.open('GET', 'slow?2'); r.onload = green; r.send()</script>",
+    xhr = c(
+      "<script>r = new XMLHttpRequest; r.open('GET', 'slow?2');",
+      "r.onload = green; r.send()</script>"
+    ),
     script = c(
       "<script>s = document.createElement('script'); s.src = 'slow?3';",
       "onload = () => setTimeout(() => document.body.append(s))</script>"

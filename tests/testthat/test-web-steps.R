@@ -65,7 +65,8 @@ test_that("scrolling, the wheel and waiting happen in order", {
     "<div id=a style='margin: 900px 0; height: 100px'></div><script>",
     "const add = () => document.body.append(document.createElement('hr'));",
     "a.onwheel = (event) => {",
-    "  if (scrollY == 900 && event.deltaY == 120) setTimeout(() => { add(); setTimeout(green, 1100) }, 1100);",
+    "  if (scrollY == 900 && event.deltaY == 120)",
+    "    setTimeout(() => { add(); setTimeout(green, 1100) }, 1100);",
     "  return false }</script>"
   )
   steps <- list(webScroll("#a"), webScroll("#a", by = c(0, 120)), webWait("hr", seconds = 1.2))

@@ -1,11 +1,12 @@
-plotlyPoints <- function(tip, type = "scatter") {
+plotlyPoints <- function(tip, type = "scatter", ...) {
   plotly::plot_ly(
     x = 1:3,
     y = c(2, 1, 3),
     text = tip,
     hoverinfo = "text",
     type = type,
-    mode = "markers"
+    mode = "markers",
+    ...
   )
 }
 
@@ -22,11 +23,10 @@ test_that("a change in a plotly tooltip shows only under the mouse", {
 test_that("a widget fills its viewport, and WebGL is drawn", {
   inSite()
   needsPackage("plotly")
-  widget <- plotly::layout(plotlyPoints("Oak", "scattergl"), paper_bgcolor = "#00ff00")
+  widget <- plotly::layout(plotlyPoints("Oak", "scattergl", width = 300), paper_bgcolor = "#00ff00")
   file <- picturesOf(webPage(widget, viewports = c(500, 700)))
   expect_equal(c(colourAt(file, 0, 0), colourAt(file, 499, 699)), rep("#00FF00", 2))
-  pixels <- png::readPNG(file)
-  expect_true(any(pixels[,, 3] > pixels[,, 1] + 0.4))
+  expect_true("#1F77B4" %in% substr(grDevices::as.raster(png::readPNG(file)), 1, 7))
 })
 
 test_that("a widget whose script fails is a failed job", {

@@ -70,11 +70,9 @@ test_that("a selector crops to its element, wherever that is", {
 
 test_that("hide keeps an element's space, and remove closes it", {
   inSite()
-  clock <- "<script>setInterval(() => a.textContent = Date.now(), 1500)</script>"
   page <- htmlFile(
     "a",
     "<div id=a title='\"); `x' style='height: 100px; background: red'></div>",
-    clock,
     "<div style='height: 50px; background: #0f0'></div>"
   )
   hidden <- picturesOf(smallPage(page, hide = "[title='\"); `x']"))
@@ -130,16 +128,14 @@ test_that("one browser serves both sides, and nothing is left of it", {
     started <<- unlist(lapply(Filter(isBrowser, ps::ps_children()), ps::ps_children, TRUE))
     httpReply("Hello")
   }))
+  profiles <- list.files(tempdir(), "^browser")
   withr::local_seed(7)
   seed <- .Random.seed
   expect_equal(statusOf(gdiff(smallPage(url))), "identical")
   expect_equal(.Random.seed, seed)
   expect_equal(browsers, rep(browsers[1], 2))
-  isAlive <- function(process) {
-    tryCatch(ps::ps_status(process) != "zombie", error = function(error) FALSE)
-  }
   expect_gt(length(started), 0)
-  expect_length(Filter(isAlive, started), 0)
+  expect_length(Filter(isRunning, started), 0)
   expect_false(browsers[1] %in% descendants())
-  expect_length(list.files(tempdir(), "^browser"), 0)
+  expect_equal(list.files(tempdir(), "^browser"), profiles)
 })

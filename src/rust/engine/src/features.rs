@@ -50,6 +50,8 @@ fn parse_tags(tags: &str) -> Result<TagOperation> {
 }
 
 fn parse(text: &str, filter: Option<&TagOperation>) -> Result<Feature> {
+    // Pasted text has no-break spaces, after which a keyword is not one.
+    let text = text.replace('\u{a0}', " ");
     // Indentation means nothing in Gherkin, but the parser trips over it in places.
     let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().map(str::trim).collect();
     let feature = gherkin::Feature::parse(lines.join("\n"), GherkinEnv::default())
@@ -244,6 +246,12 @@ Feature: Charts
     fn a_mistyped_first_step_is_kept_with_its_line() {
         let prose = parse(CHARTS, None).unwrap().prose;
         assert_eq!((prose[0].text.as_str(), prose[0].line), ("Wen I slip", 19));
+    }
+
+    #[test]
+    fn windows_and_pasted_text_are_read() {
+        let text = "\u{feff}Feature: A\r\nScenario: B\r\n\tWhen\u{a0}I\u{a0}act\r\n";
+        assert_eq!(parse(text, None).unwrap().scenarios[0].steps[0].text, "I act");
     }
 
     #[test]
