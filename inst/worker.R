@@ -553,7 +553,7 @@ newCanvas <- function(device, dir, stem) {
 saveState <- function(figure) {
   wd <- getwd()
   settings <- as.list(.Options)
-  variables <- environmentVariables()
+  variables <- Sys.getenv(character())
   palette <- grDevices::palette()
   sinks <- sink.number()
   kinds <- RNGkind()
@@ -576,18 +576,11 @@ saveState <- function(figure) {
     while (sink.number() > sinks) {
       sink()
     }
+    options(settings[intersect(c("device", "device.ask.default"), names(settings))])
     restoreValues(settings, as.list(.Options), ours, options, function(names) {
       options(sapply(names, function(name) NULL))
     })
-    restoreValues(
-      variables,
-      environmentVariables(),
-      ours,
-      function(values) {
-        do.call(Sys.setenv, as.list(values))
-      },
-      Sys.unsetenv
-    )
+    restoreVariables(variables, Sys.getenv(character()), ours)
     if (!identical(grDevices::palette(), palette)) {
       grDevices::palette(rep_len(palette, max(2, length(palette))))
     }
@@ -600,11 +593,16 @@ saveState <- function(figure) {
   }
 }
 
-# As Sys.getenv(), without its slow sorting.
-environmentVariables <- function() {
-  lines <- Sys.getenv(character())
-  values <- sub("^[^=]*=", "", lines, useBytes = TRUE)
-  structure(values, names = sub("=.*", "", lines, useBytes = TRUE))
+# From lines of NAME=value, which Sys.getenv(character()) gives without its slow sorting.
+restoreVariables <- function(old, now, ours) {
+  byName <- function(lines) {
+    values <- sub("^[^=]*=", "", lines, useBytes = TRUE)
+    structure(values, names = sub("=.*", "", lines, useBytes = TRUE))
+  }
+  if (!identical(old, now)) {
+    set <- function(values) do.call(Sys.setenv, as.list(values))
+    restoreValues(byName(old), byName(now), ours, set, Sys.unsetenv)
+  }
 }
 
 restoreValues <- function(old, now, ours, set, unset) {

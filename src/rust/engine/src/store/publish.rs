@@ -1,14 +1,13 @@
 //! Puts freshly drawn pages in their directories.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::manifest::is_plain_name;
 use super::{Contents, Entry, Failure, Manifest, Transaction};
-use crate::error::InFile;
+use crate::load::read;
 use crate::{Error, Progress, Result};
 
 /// What one side drew, and where it goes.
@@ -60,9 +59,7 @@ fn prepare(output: Output, progress: &Progress) -> Result<(Transaction, Manifest
         }
     }
     transaction.refuse_foreign(names.iter().copied())?;
-    progress.map(&output.pages, |page| {
-        transaction.write(&page.entry.name, &fs::read(&page.path).in_file(&page.path)?)
-    })?;
+    progress.map(&output.pages, |page| transaction.update(&page.entry.name, &read(&page.path)?))?;
     transaction.write_session(&output.session)?;
 
     let failed = output.failures.iter().map(|failure| failure.job.as_str()).collect();

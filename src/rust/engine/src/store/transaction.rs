@@ -7,10 +7,12 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::manifest::{RecordNames, is_plain_name};
 use super::{Contents, Lock, Manifest, file_names};
 use crate::error::InFile;
+use crate::load::read;
 use crate::{Error, Progress, Result};
 
 const PENDING: &str = ".gdiffPending";
@@ -20,7 +22,8 @@ const JOURNAL: &str = ".journal";
 /// A change in the making. Dropped without a commit, it leaves no trace.
 pub struct Transaction {
     dir: PathBuf,
-    pending: PathBuf,
+    /// Made when the first file is written.
+    pending: OnceLock<Result<PathBuf>>,
     /// What gdiff had written there before.
     pub earlier: Manifest,
     _lock: Lock,
@@ -31,31 +34,38 @@ impl Transaction {
         fs::create_dir_all(dir).in_file(dir)?;
         let lock = Lock::to_write(dir, progress)?;
         let earlier = Manifest::of(dir)?;
-        let pending = dir.join(PENDING);
-        fs::create_dir(&pending).in_file(dir)?;
-        Ok(Self { dir: dir.to_owned(), pending, earlier, _lock: lock })
+        Ok(Self { dir: dir.to_owned(), pending: OnceLock::new(), earlier, _lock: lock })
+    }
+
+    fn pending(&self) -> Result<PathBuf> {
+        let path = self.dir.join(PENDING);
+        self.pending.get_or_init(|| fs::create_dir(&path).in_file(&self.dir).map(|()| path)).clone()
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        fs::write(self.pending.join(name), bytes).in_file(&self.dir.join(name))
+        fs::write(self.pending()?.join(name), bytes).in_file(&self.dir.join(name))
+    }
+
+    /// Leaves a file that already has these bytes as it is.
+    pub fn update(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let is_current = read(&self.dir.join(name)).is_ok_and(|current| current == bytes);
+        if is_current { Ok(()) } else { self.write(name, bytes) }
     }
 
     pub fn write_session(&self, source: &Path) -> Result<()> {
-        self.write(RecordNames::of(&self.dir).session, &fs::read(source).in_file(source)?)
+        self.update(RecordNames::of(&self.dir).session, &read(source)?)
     }
 
     /// Fails if writing these names would replace something that gdiff did not write.
     pub fn refuse_foreign<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> Result<()> {
         let owned = self.earlier.by_name();
-        let ours: HashSet<_> = file_names(&self.dir)?
-            .into_iter()
-            .filter(|name| owned.contains_key(name.as_str()))
-            .collect();
-        // Where case is ignored, `axis-001.png` finds our own `Axis-001.png`.
-        let ignores_case = self.dir.join(PENDING.to_uppercase()).exists();
-        let folded: HashSet<_> = ours.iter().map(|name| name.to_lowercase()).collect();
-        let is_ours = |name: &str| {
-            ours.contains(name) || ignores_case && folded.contains(&name.to_lowercase())
+        let listed: HashSet<_> = file_names(&self.dir)?.into_iter().collect();
+        let ours = listed.iter().filter(|name| owned.contains_key(name.as_str()));
+        let folded: HashSet<_> = ours.map(|name| name.to_lowercase()).collect();
+        // Where case is ignored, an unlisted `axis-001.png` finds our own `Axis-001.png`.
+        let is_ours = |name: &str| match listed.contains(name) {
+            true => owned.contains_key(name),
+            false => folded.contains(&name.to_lowercase()),
         };
         match names.find(|name| !is_ours(name) && self.dir.join(name).symlink_metadata().is_ok()) {
             Some(name) => Err(Error::ForeignFile(self.dir.join(name))),
@@ -75,18 +85,23 @@ impl Transaction {
     }
 
     pub fn commit(self, manifest: Manifest, removals: Vec<String>) -> Result<()> {
-        self.write(RecordNames::of(&self.dir).manifest, &manifest.into_json()?)?;
-        let draft = self.pending.join(".draft");
+        self.update(RecordNames::of(&self.dir).manifest, &manifest.into_json()?)?;
+        if self.pending.get().is_none() && removals.is_empty() {
+            return Ok(());
+        }
+        let draft = self.pending()?.join(".draft");
         fs::write(&draft, serde_json::json!(removals).to_string()).in_file(&self.dir)?;
-        fs::rename(draft, self.pending.join(JOURNAL)).in_file(&self.dir)?;
+        fs::rename(draft, self.pending()?.join(JOURNAL)).in_file(&self.dir)?;
         settle(&self.dir)
     }
 }
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        if !is_half_done(&self.dir) {
-            let _ = fs::remove_dir_all(&self.pending);
+        if let Some(Ok(pending)) = self.pending.get()
+            && !is_half_done(&self.dir)
+        {
+            let _ = fs::remove_dir_all(pending);
         }
     }
 }
@@ -110,7 +125,9 @@ pub fn settle(dir: &Path) -> Result<()> {
             }
         }
         // Emptied first, so that a repeat cannot remove a file that has just arrived.
-        fs::write(&journal, "").in_file(&journal)?;
+        if !removals.is_empty() {
+            fs::write(&journal, "").in_file(&journal)?;
+        }
         for name in file_names(&pending)?.iter().filter(|name| *name != JOURNAL) {
             fs::rename(pending.join(name), dir.join(name)).in_file(&dir.join(name))?;
         }

@@ -3,13 +3,15 @@
 //! A plot is mostly flat colour, where a filter leaves zeros. A general decoder
 //! still predicts those pixels one after another; here they are copied in blocks.
 
+use std::array::from_fn;
+
 use multiversion::multiversion;
 
 use crate::pixels::same_bytes;
 use crate::{Error, Result};
 
 /// Pixels examined at once for a run of zeros.
-const BLOCK: usize = 16;
+const BLOCK: usize = 8;
 
 pub fn unfilter(
     filter: u8,
@@ -82,8 +84,15 @@ impl<const N: usize> Edge<N> {
     ) {
         match filter {
             1 => self.each(residuals, above, out, |left, _, _| left),
-            3 => self.each(residuals, above, out, |left, above, _| left.midpoint(above)),
-            _ => self.each(residuals, above, out, paeth),
+            3 => self.each(residuals, above, out, |left, above, _| {
+                from_fn(|i| left[i].midpoint(above[i]))
+            }),
+            // Along an edge that runs straight down or across, Paeth needs no arithmetic.
+            _ => self.each(residuals, above, out, |left, above, corner| match corner {
+                _ if corner == left => above,
+                _ if corner == above => left,
+                _ => from_fn(|i| paeth(left[i], above[i], corner[i])),
+            }),
         }
     }
 
@@ -93,13 +102,11 @@ impl<const N: usize> Edge<N> {
         residuals: &[[u8; N]],
         above: &[[u8; N]],
         out: &mut [[u8; N]],
-        predictor: impl Fn(u8, u8, u8) -> u8,
+        predictor: impl Fn([u8; N], [u8; N], [u8; N]) -> [u8; N],
     ) {
         for ((residual, above), out) in residuals.iter().zip(above).zip(out) {
-            for i in 0..N {
-                self.left[i] =
-                    residual[i].wrapping_add(predictor(self.left[i], above[i], self.corner[i]));
-            }
+            let predicted = predictor(self.left, *above, self.corner);
+            self.left = from_fn(|i| residual[i].wrapping_add(predicted[i]));
             self.corner = *above;
             *out = self.left;
         }
