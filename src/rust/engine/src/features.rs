@@ -54,8 +54,7 @@ fn parse(text: &str, filter: Option<&TagOperation>) -> Result<Feature> {
     let text = text.replace('\u{a0}', " ");
     // Indentation means nothing in Gherkin, but the parser trips over it in places.
     let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().map(str::trim).collect();
-    let feature = gherkin::Feature::parse(lines.join("\n"), GherkinEnv::default())
-        .map_err(|error| syntax_error(&error.to_string(), &lines))?;
+    let feature = parse_lines(&lines).ok_or_else(|| syntax_error(&lines))?;
 
     let mut reader = Reader { lines, filter, scenarios: Vec::new(), prose: Vec::new() };
     reader.note_prose(&feature.description, feature.position.line);
@@ -69,13 +68,18 @@ fn parse(text: &str, filter: Option<&TagOperation>) -> Result<Feature> {
     Ok(Feature { name: feature.name.clone(), scenarios: reader.scenarios, prose: reader.prose })
 }
 
-/// The parser gives its position only in its message: "Error at <line>:<column>: ...".
-fn syntax_error(message: &str, lines: &[&str]) -> Error {
-    let number = message.split([' ', ':']).find_map(|word| word.parse::<usize>().ok());
-    let place = number.and_then(|number| Some((number, lines.get(number.checked_sub(1)?)?)));
-    Error::Feature(match place {
-        Some((number, line)) => format!("line {number} is not Gherkin: {line}"),
-        None => "the file is not Gherkin. It needs one \"Feature:\", and even table rows".into(),
+fn parse_lines(lines: &[&str]) -> Option<gherkin::Feature> {
+    gherkin::Feature::parse(lines.join("\n"), GherkinEnv::default()).ok()
+}
+
+/// Blames the line after the longest start that parses. The parser's own position is how far it
+/// looked ahead, which may be lines later.
+fn syntax_error(lines: &[&str]) -> Error {
+    let sound = (1..lines.len()).rfind(|&count| parse_lines(&lines[..count]).is_some());
+    let is_content = |i: &usize| !lines[*i].is_empty() && !lines[*i].starts_with(['#', '@']);
+    Error::Feature(match (sound.unwrap_or(0)..lines.len()).find(is_content) {
+        Some(i) => format!("line {} is not Gherkin: {}", i + 1, lines[i]),
+        None => "the file is not Gherkin. It needs a \"Feature:\" with scenarios".into(),
     })
 }
 
