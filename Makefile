@@ -32,6 +32,8 @@ lint:
 	cargo check --release --locked --workspace --all-targets
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	Rscript -e 'lints <- lintr::lint_dir(); print(lints); quit(status = length(lints) > 0)'
+	@# R lets one file's function silently replace another's.
+	! grep -hoE '^[[:alnum:]._]+ <-' R/*.R | sort | uniq -d | grep .
 	for dir in inst/report inst/web; do \
 		tsc --allowJs --checkJs --noEmit --strict --target es2020 \
 			--lib es2020,dom,dom.iterable $$dir/*.js || exit 1; \

@@ -6,7 +6,8 @@
 #' with `testthat::snapshot_accept()`. `vignette("testing")` has the whole workflow.
 #'
 #' On the default device, the verdict is [drawingMetric()]'s: it ignores floating-point noise in
-#' coordinates, and catches any change of text, colour or style. A page added or lost fails, and
+#' coordinates, and catches any change of text, colour or style (of font size, once it is
+#' rounded to whole points). A page added or lost fails, and
 #' so does a missing baseline under CI. A skip or an error in the figure never costs a baseline.
 #'
 #' @param title The figure's title, unique within its test file. It names the snapshot files.
@@ -108,7 +109,11 @@ recordSnapshots <- function(pages, names, snapshots) {
 }
 
 finishedBytes <- function(page) {
-  engine("finish", list(list(path = page$path, alone = FALSE, dpi = page$dpi)), rendering())
+  engine(
+    "finish",
+    list(list(path = page$path, alone = FALSE, pages = 1, dpi = page$dpi)),
+    rendering()
+  )
   readBytes(page$path)
 }
 

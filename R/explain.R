@@ -20,8 +20,9 @@
 #' | `page order` | The page moved, because another was inserted or removed |
 #' | `rendering` | The drawing is the same, and only its rasterising differs |
 #'
-#' After a redraw, `"rendering"` is claimed only if both sides used the same device settings
-#' and the code still gives the stored pages.
+#' After a redraw, `"rendering"` is claimed only if the sides were drawn by different
+#' installations with the same device settings, and the code still gives the stored pages.
+#' `pdf()` rounds font sizes to whole points, so a smaller change of size does not show in it.
 #'
 #' @param x A [gdiffComparison].
 #' @param redraw Whether the figures' code may be run again.

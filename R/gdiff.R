@@ -64,7 +64,11 @@ checkFigure <- function(x, name = "x") {
       name,
       "a function of no arguments or a plot object",
       x,
-      hint = "For code that draws, wrap it in a function: function() plot(1)."
+      hint = if (is.list(x)) {
+        "For two figures, name them: list(control = f, test = g)."
+      } else {
+        "For code that draws, wrap it in a function: function() plot(1)."
+      }
     )
   }
   x

@@ -11,6 +11,9 @@
 #' * `drawingMetric()` passes a pair that has the same shapes, styles and text, however
 #'   they rasterise. It needs PDF, SVG or [portableDevice()] files.
 #'
+#' The tolerant and perceptual metrics let low-contrast detail pass, such as a thin grey line
+#' or a pale grid. For charts, `drawingMetric()` is the safer way to forgive rendering.
+#'
 #' @param delta The change in a channel that does not count, from 0 to 255.
 #' @param threshold The distance that does not count. Black to white is 1.
 #' @param antialias Whether to skip pixels that are the anti-aliasing of an edge.

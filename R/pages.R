@@ -18,6 +18,7 @@ stageFiles <- function(openings, job, side) {
           job = job$name,
           stems = job$stems,
           alone = length(rest) == 1,
+          pages = opening$pages,
           dpi = device$dpi,
           inches = opening$inches,
           lost = opening$lost
@@ -32,7 +33,7 @@ stageFiles <- function(openings, job, side) {
 # device's files stay PDF.
 finishPages <- function(drawn, settings, render = TRUE) {
   files <- drawn$files
-  toFinish <- lapply(files, `[`, c("path", "alone", if (render) "dpi"))
+  toFinish <- lapply(files, `[`, c("path", "alone", "pages", if (render) "dpi"))
   holdsPage <- tryCatch(
     engine("finish", toFinish, rendering(), threads = settings$ncpu, activity = "Rendering"),
     gdiff_error_broken_file = function(error) {
@@ -72,6 +73,9 @@ nothingDrawn <- function(name) {
     "'",
     name,
     "' drew nothing.",
-    hint = "Draw on the current device, not on one of your own, or return a plot object visibly."
+    hint = c(
+      "A figure is a function that draws on the current device or visibly returns a plot object.",
+      "A gdiffDevice() must write its files under the `name` that `open` is given."
+    )
   )
 }

@@ -10,6 +10,9 @@
 #' added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
 #' in a bundled font, and compared by its name.
 #'
+#' `pdf()` sets the limits. Font sizes are rounded to whole points, and a tiling pattern always
+#' repeats. A repeating gradient, or a compositing operator that PDF lacks, is an error.
+#'
 #' @param width,height The size in inches.
 #' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and
 #'   `family` as for [grDevices::pdf()].

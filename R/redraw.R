@@ -18,15 +18,24 @@ withRecipe <- function(x, sides, drawn, settings) {
       Find(function(page) page$name == differing[1], side$pages)$inches
     }),
     sameDevices = isSame(sides$control$devices, sides$test$devices),
-    sameCode = isSame(sides$control$source, sides$test$source),
     wd = getwd()
   )
   x
 }
 
-# Two closures made by one call to the same function are the same.
+# Closures made by two like calls are the same, although their environments are two.
 isSame <- function(a, b) {
-  identical(a, b) || isTRUE(try(all.equal(a, b, tolerance = 0), silent = TRUE))
+  identical(a, b) || suppressWarnings(identical(serialize(a, NULL), serialize(b, NULL)))
+}
+
+# Whether anything but the code could have changed the pixels. Equal redraws alone prove too
+# little, since pdf() rounds font sizes to whole points.
+mayRenderDifferently <- function(x) {
+  sessions <- x$recipe$sessions
+  isOneR <- all(vapply(sessions, isLocalSession, NA), vapply(sessions, isBuiltInSession, NA)) &&
+    (identical(sessions$control$Rpath, sessions$test$Rpath) || all(vapply(sessions, isThisR, NA)))
+  renderers <- c("ragg", "svglite", "systemfonts", "textshaping", "Cairo", "showtext")
+  x$recipe$sameDevices && (!isOneR || any(sessionDifferences(x)$what %in% renderers))
 }
 
 # Replaces the explanations that the files alone gave, wherever a redraw is trustworthy.
@@ -73,12 +82,9 @@ explainByRedrawing <- function(found, x) {
     read$name
   )
   isTrusted <- !is.na(twin) & reproduces(found$name[open], drawn, x)
-  # With one session and one device, only the code can have changed the pixels.
-  mayBeRendering <- x$recipe$sameDevices &&
-    (x$recipe$sameCode || !identical(x$recipe$sessions$control, x$recipe$sessions$test))
   isTrusted <- isTrusted &
     read$cause[twin] != "pixels" &
-    (read$cause[twin] != "rendering" | mayBeRendering)
+    (read$cause[twin] != "rendering" | mayRenderDifferently(x))
   for (i in which(isTrusted)) {
     found$cause[open[i]] <- read$cause[twin[i]]
     found$detail[open[i]] <- gsub(twinSuffix, suffixes[i], read$detail[twin[i]], fixed = TRUE)

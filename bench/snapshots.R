@@ -6,7 +6,8 @@ perExpectation <- function(name, expectation) {
   writeLines(
     con = file,
     c(
-      "p <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg, colour = factor(cyl))) + ggplot2::geom_point()",
+      "library(ggplot2)",
+      "p <- ggplot(mtcars, aes(wt, mpg, colour = factor(cyl))) + geom_point()",
       sprintf(
         'test_that("p", {local_edition(3); for (i in 1:20) %s(paste("p", i), p)})',
         expectation

@@ -348,6 +348,12 @@ unpack <- function(x) {
   c(x, lapply(contents$objects, resolve))
 }
 
+# What pdf() says when it draws something else in place of what was asked.
+beyondPdf <- c(
+  "Repeat or reflect pattern not supported on PDF device",
+  "Compositing operator has no corresponding blend mode; defaulting to Normal"
+)
+
 drawOn <- function(device, dir, job, setup) {
   restore <- saveState(job$figure)
   canvas <- newCanvas(device, dir, job$stem)
@@ -364,6 +370,14 @@ drawOn <- function(device, dir, job, setup) {
     # The portable device passes on letters that R has no metrics for.
     if (isTRUE(device$isPortable) && grepl("U+", text, fixed = TRUE)) {
       invokeRestart("muffleWarning")
+    }
+    if (isTRUE(device$isPortable) && text %in% gettext(beyondPdf, domain = "grDevices")) {
+      stop(
+        "the portable device would draw this wrongly (",
+        text,
+        "). Use pngDevice()",
+        call. = FALSE
+      )
     }
     if (grepl("mbcsToSbcs", text, fixed = TRUE)) {
       lost <<- union(lost, sub("^[^']*('.*') [^']*'mbcsToSbcs.*", "\\1", text))
@@ -481,6 +495,8 @@ newCanvas <- function(device, dir, stem) {
       stop("the device's `open` function opened no device")
     }
     opening$inches <- grDevices::dev.size("in")
+    opening$label <- .Devices[[opening$number]]
+    opening$pages <- 0
     openings[[length(openings) + 1]] <<- opening
   }
   leaveForeign <- function() {
@@ -496,15 +512,24 @@ newCanvas <- function(device, dir, stem) {
     leaveForeign()
     grDevices::dev.cur()
   }
-  hooks <- sapply(c("before.plot.new", "before.grid.newpage"), getHook, simplify = FALSE)
+  # A closed device's number is given out again, so its label has to match too.
+  isOpen <- function(opening) identical(.Devices[[opening$number]], opening$label)
+  # The count tells whether a device wrote each page over the last.
+  beforePlot <- function(startsPage) {
+    leaveForeign()
+    isCurrent <- function(opening) opening$number == grDevices::dev.cur() && isOpen(opening)
+    i <- Position(isCurrent, openings, right = TRUE)
+    if (!is.na(i) && startsPage) openings[[i]]$pages <<- openings[[i]]$pages + 1
+  }
+  hooks <- c("before.plot.new", "before.grid.newpage", "plot.new", "grid.newpage", "persp")
+  hooks <- sapply(hooks, getHook, simplify = FALSE)
 
   list(
     open = function() {
       options(device = openAnother, device.ask.default = FALSE)
+      setHook("before.plot.new", function() beforePlot(graphics::par("page")), "prepend")
+      setHook("before.grid.newpage", function() beforePlot(TRUE), "prepend")
       if (length(foreign) > 0) {
-        for (hook in names(hooks)) {
-          setHook(hook, leaveForeign, "prepend")
-        }
         attach(
           name = "gdiff:devices",
           warn.conflicts = FALSE,
@@ -533,11 +558,9 @@ newCanvas <- function(device, dir, stem) {
       if ("gdiff:devices" %in% search()) {
         detach("gdiff:devices")
       }
-      # Newest first, since a closed device's number is given out again.
       rev(lapply(rev(openings), function(opening) {
-        isOpen <- opening$number %in% grDevices::dev.list()
         # If the code closed the device, `close` gets a spare one to close.
-        if (isOpen) {
+        if (isOpen(opening)) {
           grDevices::dev.set(opening$number)
         } else {
           grDevices::pdf(NULL)
@@ -617,18 +640,50 @@ restoreValues <- function(old, now, ours, set, unset) {
   if (length(added) > 0) unset(added)
 }
 
-# A theme that the control set would otherwise hide its absence from the test.
+# A theme or default that the control set would otherwise hide its absence from the test.
 saveThemes <- function() {
-  ggplot <- if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get()
-  latticeState <- function() asNamespace("lattice")$.LatticeEnv
-  lattice <- if (isNamespaceLoaded("lattice")) as.list(latticeState())
-  function() {
-    if (isNamespaceLoaded("ggplot2")) {
-      ggplot2::theme_set(if (is.null(ggplot)) ggplot2::theme_grey() else ggplot)
+  savers <- list(ggplot2 = saveGgplot, lattice = saveLattice)
+  restorers <- list()
+  Map(names(savers), savers, f = function(package, save) {
+    note <- function(...) restorers <<- c(restorers, save())
+    if (isNamespaceLoaded(package)) {
+      return(note())
     }
-    if (isNamespaceLoaded("lattice")) {
-      assign("lattice.theme", as.list(lattice$lattice.theme), latticeState())
-      if (!is.null(lattice)) assign("lattice.options", lattice$lattice.options, latticeState())
+    event <- packageEvent(package, "onLoad")
+    hooks <- getHook(event)
+    setHook(event, note)
+    restorers <<- c(restorers, function() setHook(event, hooks, "replace"))
+  })
+  function() {
+    for (restore in restorers) {
+      restore()
     }
   }
+}
+
+saveGgplot <- function() {
+  theme <- ggplot2::theme_get()
+  namespace <- asNamespace("ggplot2")
+  layers <- grep("^(Geom|Stat)", names(namespace), value = TRUE)
+  layers <- Filter(is.environment, mget(layers, namespace))
+  defaults <- lapply(layers, get0, x = "default_aes", inherits = FALSE)
+  function() {
+    ggplot2::theme_set(theme)
+    for (name in names(layers)) {
+      if (!is.null(defaults[[name]])) {
+        assign("default_aes", defaults[[name]], layers[[name]])
+      } else if (exists("default_aes", layers[[name]], inherits = FALSE)) {
+        rm("default_aes", envir = layers[[name]])
+      }
+    }
+  }
+}
+
+saveLattice <- function() {
+  state <- asNamespace("lattice")$.LatticeEnv
+  saved <- list(
+    lattice.theme = as.list(state$lattice.theme),
+    lattice.options = state$lattice.options
+  )
+  function() list2env(saved, state)
 }

@@ -47,6 +47,9 @@ anti-aliased edges.
 \item \code{drawingMetric()} passes a pair that has the same shapes, styles and text, however
 they rasterise. It needs PDF, SVG or \code{\link[=portableDevice]{portableDevice()}} files.
 }
+
+The tolerant and perceptual metrics let low-contrast detail pass, such as a thin grey line
+or a pale grid. For charts, \code{drawingMetric()} is the safer way to forgive rendering.
 }
 \examples{
 \dontshow{home <- setwd(tempdir())}

@@ -39,7 +39,8 @@ with \code{testthat::snapshot_accept()}. \code{vignette("testing")} has the whol
 }
 \details{
 On the default device, the verdict is \code{\link[=drawingMetric]{drawingMetric()}}'s: it ignores floating-point noise in
-coordinates, and catches any change of text, colour or style. A page added or lost fails, and
+coordinates, and catches any change of text, colour or style (of font size, once it is
+rounded to whole points). A page added or lost fails, and
 so does a missing baseline under CI. A skip or an error in the figure never costs a baseline.
 }
 \examples{

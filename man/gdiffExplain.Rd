@@ -45,8 +45,9 @@ the cause is \code{"pixels"}, and the detail says what pixels can show.\tabular{
 }
 
 
-After a redraw, \code{"rendering"} is claimed only if both sides used the same device settings
-and the code still gives the stored pages.
+After a redraw, \code{"rendering"} is claimed only if the sides were drawn by different
+installations with the same device settings, and the code still gives the stored pages.
+\code{pdf()} rounds font sizes to whole points, so a smaller change of size does not show in it.
 }
 \examples{
 \dontshow{home <- setwd(tempdir())}

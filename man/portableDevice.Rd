@@ -26,6 +26,9 @@ Any text is kept and compared as text. Latin, Greek, Cyrillic and common symbols
 shown; other letters appear as boxes. A font family that \code{\link[grDevices:postscriptFonts]{grDevices::pdfFonts()}} lacks is
 added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
 in a bundled font, and compared by its name.
+
+\code{pdf()} sets the limits. Font sizes are rounded to whole points, and a tiling pattern always
+repeats. A repeating gradient, or a compositing operator that PDF lacks, is an error.
 }
 \examples{
 f <- function() plot(1, main = "\u03b1 \u2265 0.05")

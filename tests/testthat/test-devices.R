@@ -89,3 +89,15 @@ test_that("samePDF() ignores dates and the producer, and nothing else", {
   expect_error(samePDF(first, gdiffOutput(f, "c")), "not a PDF")
   expect_error(samePDF(first, "100%s.pdf"), "100%s.pdf", class = "gdiff_error_io")
 })
+
+test_that("a device that writes each page over the last is an error", {
+  inScratch()
+  two <- function() c(f(), g())
+  oneFile <- function(device, suffix) {
+    gdiffDevice(suffix, open = function(name) device(paste0(name, ".", suffix)))
+  }
+  expect_error(gdiff(two, device = oneFile(png, "png")), "2 pages", class = "gdiff_error_device")
+  expect_equal(statusOf(gdiff(two, device = oneFile(pdf, "pdf"))), "identical")
+  panels <- function() c(par(mfrow = 1:2), two())
+  expect_equal(statusOf(gdiff(panels, device = oneFile(png, "png"))), "identical")
+})

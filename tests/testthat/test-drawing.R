@@ -20,7 +20,8 @@ test_that("what is clipped away does not matter", {
   expect_true(agrees(square(10), c(square(10), square(500))))
   clip <- function(width) {
     sprintf(
-      '<clipPath id="c"><rect width="%g" height="99"/></clipPath><g clip-path="url(#c)"><circle cx="20" cy="20" r="9"/></g>',
+      '<clipPath id="c"><rect width="%g" height="99"/></clipPath>
+      <g clip-path="url(#c)"><circle cx="20" cy="20" r="9"/></g>',
       width
     )
   }

@@ -121,6 +121,8 @@ test_that("rendering is claimed only for the same device, reproducible code and 
     writeLines("2", counter)
   }
   expect_equal(gdiffExplain(gdiff(changesOnce))$cause, "pixels")
+  sized <- function(...) function() plot(1, main = "Title", ...)
+  expect_equal(gdiffExplain(versus(sized(cex.main = 0.63), sized(cex.main = 0.7)))$cause, "pixels")
   onlyOnPng <- function() plot(1:14, 1:14, col = if (names(dev.cur()) == "pdf") 1 else 2)
   expect_equal(gdiffExplain(versus(scatter(), onlyOnPng))$cause, "pixels")
 })

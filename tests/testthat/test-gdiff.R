@@ -144,6 +144,13 @@ test_that("a theme that the control sets does not reach the test", {
     bars
   }
   expect_equal(statusOf(versus(themed, bars)), "different")
+  filled <- function() {
+    ggplot2::update_geom_defaults("bar", list(fill = "red"))
+    bars
+  }
+  expect_equal(statusOf(versus(filled, bars)), "different")
+  hooked <- function() c(setHook("plot.new", function() mtext("Draft")), f())
+  expect_equal(statusOf(versus(hooked, f)), "different")
   dots <- lattice::xyplot(1 ~ 1)
   red <- function() {
     lattice::trellis.par.set(plot.symbol = list(col = "red"))

@@ -106,7 +106,8 @@ test_that("patterns and masks that use themselves end", {
   pattern <- stream(
     fill,
     sprintf(
-      "/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 9 9] /XStep 9 /YStep 9 /Resources << %s >>",
+      "/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 9 9] /XStep 9 /YStep 9
+      /Resources << %s >>",
       tiles
     )
   )
@@ -126,4 +127,11 @@ test_that("a PDF with a damaged or missing part is broken", {
   at <- grepRaw("stream", whole) + 400
   expectBroken("a.pdf", fromBytes(whole), fromBytes(replace(whole, at, !whole[at])), "damaged")
   expectBroken("a.pdf", onePage(""), onePage("/Gone Do"), "missing")
+})
+
+test_that("an annotation that the renderer does not draw still counts", {
+  noted <- function(text) {
+    onePage("", sprintf(">> /Annots [<< /Subtype /FreeText /Contents (%s) >>] /PieceInfo <<", text))
+  }
+  expect_equal(compareWritten("a.pdf", noted("A"), noted("B"))$status, "different")
 })

@@ -66,7 +66,8 @@ test_that("number noise in an SVG passes the tolerant and drawing metrics", {
     svgOf(
       sprintf('<polyline points="%s,10 90,80" stroke="black"/>', x),
       sprintf(
-        '<text x="20" y="60" font-family="sans" font-size="11" textLength="%s" lengthAdjust="spacingAndGlyphs">Some long label</text>',
+        '<text x="20" y="60" font-family="sans" font-size="11" textLength="%s"
+          lengthAdjust="spacingAndGlyphs">Some long label</text>',
         length
       )
     )

@@ -56,8 +56,9 @@ test_that("jobs cannot affect each other or the caller", {
   needsTime()
   home <- inScratch()
   example <- c(
-    "seen <- c(ls(), search(), list.files(), list.files(tempdir(), 'left'), palette(), Sys.getenv('LEFT'))",
-    "plot(rnorm(9), main = length(seen), sub = paste(nchar(toString(seen)), pi, getOption('digits')))",
+    "seen <- c(ls(), search(), list.files(), list.files(tempdir(), 'left'),",
+    "palette(), Sys.getenv('LEFT'))",
+    "plot(rnorm(9), main = length(seen), sub = paste(nchar(toString(seen)), format(pi)))",
     "left <- 1; library(splines); file.create('left', file.path(tempdir(), 'left'))",
     "palette(c('red', 'blue')); options(digits = 3); Sys.setenv(LEFT = 'yes')"
   )

@@ -41,6 +41,12 @@ test_that("any font family can be drawn in, and counts by its name", {
   expect_match(gdiffExplain(x)$detail, "^style: font NoSuchFont -> NorThis")
 })
 
+test_that("what pdf() would draw wrongly is an error", {
+  inScratch()
+  striped <- grid::rectGrob(gp = grid::gpar(fill = grid::linearGradient(extend = "reflect")))
+  expect_error(portably(striped, striped), "pngDevice", class = "gdiff_error_figure")
+})
+
 test_that("a file without its chunk is compared by pixels", {
   needsPackage("png")
   inScratch()

@@ -19,7 +19,8 @@ test_that("a package's jobs are shared among hosts", {
   sshd <- startSshd()
   inScratch()
   example <- sprintf(
-    "plot(%d); Sys.sleep(0.2); cat(ps <- readLines('/proc/self/stat'), '\\\\n', file = '%s/log', append = TRUE)",
+    "plot(%d); Sys.sleep(0.2)
+    cat(readLines('/proc/self/stat'), '\\\\n', file = '%s/log', append = TRUE)",
     1:6,
     getwd()
   )

@@ -95,8 +95,11 @@ test_that("letters outside Latin-1 count in a PDF", {
 
 test_that("SVG content that the renderer leaves out still counts", {
   parts <- c(
-    '<foreignObject width="90" height="90"><p xmlns="http://www.w3.org/1999/xhtml">%s</p></foreignObject>',
+    '<foreignObject width="90" height="90">
+      <p xmlns="http://www.w3.org/1999/xhtml">%s</p></foreignObject>',
     '<style>:root { --c: %s } rect { fill: var(--c) }</style><rect width="9" height="9"/>',
+    '<style>rect:nth-of-type(1) { fill: %s }</style><rect width="9" height="9"/>',
+    '<rect width="9" height="9" style="outline: 2px solid %s"/>',
     '<rect width="9" height="9" fill="color-mix(in srgb, %s, white)"/>'
   )
   for (part in parts) {

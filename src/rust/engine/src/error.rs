@@ -32,6 +32,11 @@ pub enum Error {
          portableDevice() or cairo_pdf_device()"
     )]
     LostText(String, String),
+    #[error(
+        "{0} pages were drawn, and the device kept one. Have it write a file for each, with a \
+         name such as paste0(name, \"-%03d.png\")"
+    )]
+    Overwritten(usize),
     #[error("the file has no pages")]
     NoPages,
     #[error(
@@ -95,6 +100,7 @@ impl Error {
     pub fn class(&self) -> &'static str {
         match self.cause() {
             Self::Io(_) => "io",
+            Self::Overwritten(_) => "device",
             Self::NoDrawing => "no_drawing",
             Self::DuplicateName(..) => "duplicate_name",
             Self::ForeignFile(_) => "foreign_file",

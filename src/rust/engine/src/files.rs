@@ -24,6 +24,8 @@ pub struct Drawn {
     path: PathBuf,
     /// Whether it is the only file from its opening of the device.
     alone: bool,
+    /// How many pages were begun on that opening.
+    pages: usize,
     /// Set for the portable device's PDF, which becomes a PNG at this resolution.
     dpi: Option<u16>,
 }
@@ -32,12 +34,19 @@ pub struct Drawn {
 /// leave a file even if nothing is drawn. A device also ignores a full disk, so a
 /// file that is not whole is an error.
 pub fn finish(files: &[Drawn], rendering: &Rendering, progress: &Progress) -> Result<Vec<bool>> {
-    progress.map(files, |Drawn { path, alone, dpi }| {
+    progress.map(files, |Drawn { path, alone, pages, dpi }| {
         let bytes = read(path)?;
         if *alone && bytes.len() < UNUSED_BYTES {
             let picture = Picture::open(path, bytes.clone(), rendering, progress);
             if picture.is_ok_and(|picture| picture.is_unused()) {
                 return Ok(false);
+            }
+        }
+        if *alone && *pages > 1 {
+            let kept = Picture::open(path, bytes.clone(), rendering, progress)
+                .and_then(|p| p.page_count());
+            if kept.is_ok_and(|kept| kept == 1) {
+                return Err(Error::Overwritten(*pages));
             }
         }
         match dpi {

@@ -220,9 +220,12 @@ fn rewording(old: &str, new: &str) -> String {
     let skipped = if shared > QUOTED - 10 { shared - 20 } else { 0 };
     let [old, new] = [old, new].map(|text| {
         let lead = if skipped > 0 { "..." } else { "" };
-        quote(&lead.chars().chain(text.chars().skip(skipped)).collect::<String>())
+        lead.chars().chain(text.chars().skip(skipped)).collect::<String>()
     });
-    format!("{old} -> {new}")
+    if quote(&old) == quote(&new) {
+        return format!("\"{}\" -> \"{}\"", old.escape_default(), new.escape_default());
+    }
+    format!("{} -> {}", quote(&old), quote(&new))
 }
 
 fn quote(text: &str) -> String {

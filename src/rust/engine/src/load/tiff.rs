@@ -13,6 +13,7 @@ use crate::{Error, Result, limits};
 const BLACK_IS_ZERO: u16 = 1;
 const PALETTE: u16 = 3;
 const PREMULTIPLIED: u16 = 1;
+const UPRIGHT: u8 = 1;
 
 type Reader<'a> = Decoder<Cursor<&'a [u8]>>;
 
@@ -102,20 +103,38 @@ impl Document for Tiff {
 
         let mut data = DecodingResult::U8(Vec::new());
         let planes = reader.read_image_to_buffer(&mut data)?.planes;
+        let orientation = reader.find_tag_unsigned(Tag::Orientation)?.unwrap_or(UPRIGHT);
+        let is_plain = planes == 1 && orientation == UPRIGHT;
         match (colour_type, data) {
-            (ColorType::RGB(8), DecodingResult::U8(data)) if planes == 1 => {
+            (ColorType::RGB(8), DecodingResult::U8(data)) if is_plain => {
                 Ok(Page::whole(size, Layout::Rgb8, data))
             }
-            (ColorType::RGBA(8), DecodingResult::U8(data)) if planes == 1 && premultiplied => {
+            (ColorType::RGBA(8), DecodingResult::U8(data)) if is_plain && premultiplied => {
                 Ok(Page::premultiplied(size, data))
             }
-            (ColorType::RGBA(8), DecodingResult::U8(data)) if planes == 1 => {
+            (ColorType::RGBA(8), DecodingResult::U8(data)) if is_plain => {
                 Ok(Page::whole(size, Layout::Rgba8, data))
             }
             (_, data) => {
-                let samples = Samples { data, size, planes, colour_type, palette, premultiplied };
-                let unsupported = || Error::Unsupported(format!("TIFF of type {colour_type:?}"));
-                Ok(Page::whole(size, Layout::Rgba16, samples.to_rgba16().ok_or_else(unsupported)?))
+                let samples = Samples {
+                    data,
+                    size,
+                    planes,
+                    colour_type,
+                    palette,
+                    premultiplied,
+                    orientation,
+                };
+                let unsupported = || {
+                    Error::Unsupported(format!(
+                        "a TIFF of type {colour_type:?}, or not of unsigned integers"
+                    ))
+                };
+                Ok(Page::whole(
+                    samples.shown_size(),
+                    Layout::Rgba16,
+                    samples.to_rgba16().ok_or_else(unsupported)?,
+                ))
             }
         }
     }
@@ -129,13 +148,31 @@ struct Samples {
     colour_type: ColorType,
     palette: Option<Vec<u16>>,
     premultiplied: bool,
+    /// From 1 to 8: which corner of the picture is stored first, and along which edge.
+    orientation: u8,
 }
 
 impl Samples {
+    fn shown_size(&self) -> Size {
+        let Size { width, height } = self.size;
+        if self.orientation > 4 { Size { width: height, height: width } } else { self.size }
+    }
+
     fn to_rgba16(&self) -> Option<Vec<u8>> {
         let mut out = Vec::with_capacity(self.size.area() * 8);
-        for y in 0..self.size.height {
-            for x in 0..self.size.width {
+        for row in 0..self.shown_size().height {
+            for column in 0..self.shown_size().width {
+                let (x, y) = if self.orientation > 4 { (row, column) } else { (column, row) };
+                let x = if matches!(self.orientation, 2 | 3 | 7 | 8) {
+                    self.size.width - 1 - x
+                } else {
+                    x
+                };
+                let y = if matches!(self.orientation, 3 | 4 | 6 | 7) {
+                    self.size.height - 1 - y
+                } else {
+                    y
+                };
                 out.extend(self.colour(x, y)?.map(u16::to_ne_bytes).as_flattened());
             }
         }

@@ -118,3 +118,18 @@ fn a_png_that_declares_too_many_pixels_is_refused() {
     drop(writer);
     assert!(message(&file, &file).contains("limit of 500000000 pixels"));
 }
+
+#[test]
+fn a_tiff_is_turned_as_its_tag_says() {
+    let stored = ImageBuffer::from_fn(3, 2, |x, y| Luma([(10 * x + y) as u8]));
+    for tag in 1..=8 {
+        let tagged = tiff_of(|tiff| {
+            let mut image = tiff.new_image::<colortype::Gray8>(3, 2).unwrap();
+            image.encoder().write_tag(Tag::Orientation, u16::from(tag)).unwrap();
+            image.write_data(&stored).unwrap();
+        });
+        let mut shown = DynamicImage::from(stored.clone());
+        shown.apply_orientation(image::metadata::Orientation::from_exif(tag).unwrap());
+        assert_eq!(changed(&tagged, &encode(shown, ImageFormat::Png)), 0, "orientation {tag}");
+    }
+}

@@ -29,7 +29,7 @@ impl Pdf {
         if !ends_with_marker(&bytes, b"%%EOF") {
             return Err(Error::Truncated);
         }
-        let pdf = Self { file: hayro_syntax::Pdf::new(bytes).map_err(Error::damaged)?, dpi };
+        let pdf = Self { file: hayro_syntax::Pdf::new(bytes).map_err(unreadable)?, dpi };
         limits::PAGES.check(pdf.file.pages().len())?;
         integrity::check(&pdf.file)?;
         for page in 0..pdf.file.pages().len() {
@@ -106,6 +106,15 @@ impl Document for Pdf {
 
     fn fingerprint(&self) -> Option<u64> {
         Some(digest(&(integrity::fingerprint(&self.file)?, self.dpi.to_bits())))
+    }
+}
+
+fn unreadable(error: hayro_syntax::LoadPdfError) -> Error {
+    match error {
+        hayro_syntax::LoadPdfError::Decryption(_) => {
+            Error::Unsupported("a PDF that needs a password".into())
+        }
+        other => Error::damaged(other),
     }
 }
 

@@ -1,32 +1,8 @@
-//! An SVG file as XML: its pages, and the content that resvg would pass over in silence.
+//! An SVG file as XML: whether it is whole and self-contained, and its pages.
 
 use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::{Error, Result, limits};
-
-/// Elements that a browser shows or runs, and resvg ignores.
-const IGNORED: [&str; 9] = [
-    "foreignObject",
-    "script",
-    "animate",
-    "animateMotion",
-    "animateTransform",
-    "set",
-    "font",
-    "flowRoot",
-    "meshgradient",
-];
-/// Styles that a browser applies, and resvg ignores.
-const IGNORED_STYLES: [&str; 8] = [
-    "@",
-    "var(",
-    "text-transform",
-    "text-shadow",
-    "vector-effect",
-    "comp-op",
-    "animation",
-    "background",
-];
 
 pub fn parse(text: &str) -> Result<Document<'_>> {
     let text = text.trim_start_matches('\u{feff}').trim_start();
@@ -92,30 +68,4 @@ pub fn without_content(xml: &Document) -> String {
         }
         _ => text.to_owned(),
     }
-}
-
-pub fn unrendered(xml: &Document) -> Vec<String> {
-    let is_ignored = |css: &&str| IGNORED_STYLES.iter().any(|style| css.contains(style));
-    // Looking once at the whole text spares most files a look at every attribute.
-    let has_ignored_style = is_ignored(&xml.input_text());
-    let mut found = Vec::new();
-    for element in xml.descendants().filter(Node::is_element) {
-        let name = element.tag_name().name();
-        if IGNORED.contains(&name) {
-            found.push(
-                xml.input_text()[element.range()].split_whitespace().collect::<Vec<_>>().join(" "),
-            );
-        } else if has_ignored_style {
-            let sheets =
-                element.children().filter(|_| name == "style").filter_map(|child| child.text());
-            let inline = element.attribute("style").into_iter().flat_map(|style| style.split(';'));
-            found.extend(sheets.chain(inline).filter(is_ignored).map(|css| css.trim().to_owned()));
-            let attributes =
-                element.attributes().filter(|attribute| IGNORED_STYLES.contains(&attribute.name()));
-            found.extend(
-                attributes.map(|attribute| format!("{}={}", attribute.name(), attribute.value())),
-            );
-        }
-    }
-    found
 }

@@ -1,5 +1,6 @@
 //! SVG, through resvg.
 
+mod ignored;
 mod markup;
 mod reader;
 mod warnings;
@@ -64,7 +65,7 @@ impl SvgPage {
         let resolvers = usvg::Resolvers { image_href, font: &BundledFonts };
         let (tree, mut unrendered) =
             warnings::during(|| usvg::Tree::from_xmltree(xml, &options, &resolvers));
-        unrendered.extend(markup::unrendered(xml));
+        unrendered.extend(ignored::find(xml));
         Ok(Self {
             tree: tree.map_err(|error| Error::Unsupported(format!("this SVG ({error})")))?,
             unrendered,
