@@ -7,8 +7,9 @@
 #' whole. gdiff replaces only files that it wrote itself. Your graphics devices, random
 #' numbers, options, environment variables and working directory are left as they were.
 #'
-#' @param x A *figure*: a function of no arguments, or a plot object (ggplot, lattice, grob or
-#'   recorded plot). A function that visibly returns a plot object has it drawn. `gdiff()` also
+#' @param x A *figure*: a function of no arguments, a plot object (ggplot, lattice, grob or
+#'   recorded plot), an htmlwidget or a [webPage()]. A function that
+#'   visibly returns a plot object has it drawn. `gdiff()` also
 #'   takes `list(control = , test = )`, where `NULL` leaves that side's directory as it is.
 #' @param name What the files' names start with. The default is the name of `x`, or `"figure"`.
 #'   It is made safe for any file system.

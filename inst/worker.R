@@ -469,7 +469,9 @@ drawFigure <- function(figure) {
       grid::grid.newpage()
     }
     grid::grid.draw(value)
-  } else if (!inherits(value, c("data.frame", "htmlwidget", "shiny.appobj"))) {
+  } else if (inherits(value, c("htmlwidget", "gdiffWebPage"))) {
+    stop("it returned a web page. Pass the widget or the webPage() itself, not a function")
+  } else if (!inherits(value, c("data.frame", "shiny.appobj"))) {
     # Any class may draw when it is printed, so only the text is dropped.
     if (inherits(value, "trellis")) {
       loadNamespace("lattice")

@@ -10,8 +10,9 @@ gdiff(x, name, ...)
 gdiffOutput(x, dir, name, ...)
 }
 \arguments{
-\item{x}{A \emph{figure}: a function of no arguments, or a plot object (ggplot, lattice, grob or
-recorded plot). A function that visibly returns a plot object has it drawn. \code{gdiff()} also
+\item{x}{A \emph{figure}: a function of no arguments, a plot object (ggplot, lattice, grob or
+recorded plot), an htmlwidget or a \code{\link[=webPage]{webPage()}}. A function that
+visibly returns a plot object has it drawn. \code{gdiff()} also
 takes \code{list(control = , test = )}, where \code{NULL} leaves that side's directory as it is.}
 
 \item{name}{What the files' names start with. The default is the name of \code{x}, or \code{"figure"}.
