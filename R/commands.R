@@ -4,6 +4,7 @@ workerCommands <- function(session, count, stage) {
   if (isLocalSession(session)) {
     # A killed worker cannot remove its temporary directory, so it lives in ours.
     env <- localEnvironment(session)
+    dir.create(stage, showWarnings = FALSE)
     env["TMPDIR"] <- stage
     rep(list(list(program = session$Rpath, arguments = bootstrap, env = env)), count)
   } else if (inherits(session, "gdiffDockerSession")) {

@@ -7,7 +7,6 @@ drawSides <- function(sides, settings, stage) {
   for (role in names(sides)) {
     sides[[role]]$stage <- file.path(stage, role)
     sides[[role]]$role <- role
-    dir.create(sides[[role]]$stage)
   }
   settings$browser <- localBrowser()
   drawers <- lapply(sides, sideDrawer)
@@ -19,6 +18,7 @@ drawSides <- function(sides, settings, stage) {
     if (byWorker[[role]]) {
       drawWithWorkers(sides[role], settings)[[1]]
     } else {
+      dir.create(sides[[role]]$stage)
       drawers[[role]](sides[[role]], settings)
     }
   })
@@ -89,7 +89,7 @@ checkReady <- function(pools, sides) {
   }
 }
 
-# Each side's jobs, with the `stems` of their file names and a `dir` to draw in.
+# Each side's jobs, with the `stems` of their file names and the `prefix` of their directories.
 findJobs <- function(pools, sides) {
   queries <- lapply(sides, function(side) {
     if (!is.null(side$source$query)) list(request("list", side$source$query))
@@ -116,7 +116,7 @@ findJobs <- function(pools, sides) {
       job$stems <- unlist(mget(job$names, stems), use.names = FALSE)
       # What the device sees must be a name in any locale.
       job$stem <- gsub("[^A-Za-z0-9._-]", "_", job$stems[1], useBytes = TRUE)
-      job$dir <- file.path(side$stage, i)
+      job$prefix <- paste0(side$stage, i)
       job
     })
   })

@@ -135,13 +135,21 @@ writeSides <- function(sides, settings) {
   on.exit(removeDirectory(stage))
   drawn <- lapply(drawSides(sides, settings, stage), finishPages, settings)
   outputs <- lapply(names(sides), function(role) {
-    session <- file.path(stage, paste0(role, ".rds"))
-    writeWhole(serialize(drawn[[role]]$info, NULL, version = 2), session)
+    isShared <- identical(drawn[[role]]$info, drawn[[1]]$info)
+    session <- file.path(stage, if (isShared) "session.rds" else "other-session.rds")
+    if (!file.exists(session)) {
+      writeWhole(serialize(drawn[[role]]$info, NULL, version = 2), session)
+    }
     c(
       list(dir = sides[[role]]$directory$path, clean = sides[[role]]$clean, session = session),
       drawn[[role]][c("pages", "failures")]
     )
   })
-  engine("publish", outputs, threads = settings$ncpu, activity = "Saving")
+  engine(
+    "publish",
+    outputs,
+    threads = settings$ncpu,
+    activity = "Saving"
+  )
   drawn
 }

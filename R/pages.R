@@ -35,7 +35,13 @@ finishPages <- function(drawn, settings, render = TRUE) {
   files <- drawn$files
   toFinish <- lapply(files, `[`, c("path", "alone", "pages", if (render) "dpi"))
   holdsPage <- tryCatch(
-    engine("finish", toFinish, rendering(), threads = settings$ncpu, activity = "Rendering"),
+    engine(
+      "finish",
+      toFinish,
+      rendering(),
+      threads = settings$ncpu,
+      activity = "Rendering"
+    ),
     gdiff_error_broken_file = function(error) {
       abort(
         "io",

@@ -43,7 +43,7 @@ newPool <- function(side, settings, ncpu) {
     if (isLocalSession(session)) {
       request("draw", job)
     } else {
-      c(request("draw", job[names(job) != "dir"]), saveTo = job$dir)
+      c(request("draw", job[names(job) != "prefix"]), saveTo = job$prefix)
     }
   }
   on.exit()

@@ -32,10 +32,10 @@ newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
     job$definitions <- as.character(unlist(lapply(definitions, `[[`, "code")))
     job$measuresCoverage <- isTRUE(job$measuresCoverage)
     job$stage <- stage
-    dir <- tempfile("job", stage)
-    job$report <- paste0(dir, ".rds")
+    prefix <- tempfile("job", stage)
+    job$report <- paste0(prefix, ".rds")
     packed <- asBytes(list(objects = list(figure = replayFigure(job)), globals = list()))
-    request("draw", list(packed = packed, dir = dir, stem = "page"))
+    request("draw", list(packed = packed, prefix = prefix, stem = "page"))
   }
   run <- function(jobs, activity) {
     requests <- unname(lapply(jobs, asRequest))
@@ -47,13 +47,12 @@ newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
 # A job's report, with a digest of each of its `pages` and whether it `reopened` a device.
 # Or its `error`.
 readOutcome <- function(reply, request) {
-  dir <- request$argument$dir
-  report <- paste0(dir, ".rds")
-  on.exit(removeDirectory(c(dir, report)))
+  report <- paste0(request$argument$prefix, ".rds")
+  openings <- reply$value$openings[[1]]
+  on.exit(removeDirectory(c(field(openings, "dir"), report)))
   if (!is.null(reply$error)) {
     return(list(error = reply$error))
   }
-  openings <- reply$value$openings[[1]]
   paths <- unlist(lapply(openings, function(opening) file.path(opening$dir, opening$files)))
   pages <- as.character(unlist(lapply(paths, pageDigest)))
   c(readRDS(report), list(pages = pages, reopened = length(openings) > 1))

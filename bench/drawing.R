@@ -1,6 +1,6 @@
 # Drawing and comparing end to end, beside the drawing alone.
 
-f <- function() plot(1)
+f <- evalq(function() plot(1), globalenv())
 once <- "png(tempfile()); plot(1); dev.off()"
 drawTwice <- function() {
   for (i in 1:2) {

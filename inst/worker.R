@@ -82,7 +82,7 @@ serve <- function(input, source, marker) {
   })
   forks <- setup$isolates && canFork()
   if (forks) {
-    warmUp(prepared)
+    warmUp()
   }
   while (!is.null(request <- receive())) {
     reply(
@@ -200,7 +200,7 @@ inRscript <- function(request, setup, replyFile, source) {
 
 # Loads once what every forked job would. Fonts are among it only for a Pango whose
 # threads end: from 1.52 one stays, and a forked child would wait on it for ever.
-warmUp <- function(setup) {
+warmUp <- function() {
   pango <- package_version(grDevices::grSoftVersion()["pango"], strict = FALSE)
   threads <- function() length(list.files("/proc/self/task"))
   before <- threads()
@@ -214,6 +214,10 @@ warmUp <- function(setup) {
   grDevices::dev.off()
   for (wait in 1:200) {
     if (threads() > before) Sys.sleep(0.005)
+  }
+  compiler::cmpfun(newCanvas)
+  for (package in c("graphics", "grDevices")) {
+    eapply(asNamespace(package), is.null)
   }
   loadNamespace("parallel")
   invisible(gc())
@@ -312,20 +316,22 @@ vignetteJobs <- function(root) {
 
 # Drawing -----------------------------------------------------------------------------------------
 
-# Draws a job on each device. Returns the files of each opening of a device: in
-# `job$dir` if the caller can read it, and otherwise as their bytes.
+# Draws a job on each device. Returns the files of each opening of a device: in directories
+# that start with `job$prefix` if the caller can read them, and otherwise as their bytes.
 drawJob <- function(job, setup) {
-  dir <- if (is.null(job$dir)) tempfile("pages") else job$dir
-  if (is.null(job$dir)) {
+  prefix <- job$prefix
+  if (is.null(prefix)) {
+    dir.create(dir <- tempfile("pages"))
     on.exit(unlink(dir, recursive = TRUE))
+    prefix <- file.path(dir, "job")
   }
   job <- unpack(job)
   devices <- unpack(setup)$devices
   openings <- lapply(seq_along(devices), function(i) {
-    draw <- function() drawOn(devices[[i]], file.path(dir, i), job, setup)
-    if (isTRUE(devices[[i]]$isPortable)) withAnyFont(draw, file.path(dir, i)) else draw()
+    draw <- function() drawOn(devices[[i]], paste0(prefix, "-", i), job, setup)
+    if (isTRUE(devices[[i]]$isPortable)) withAnyFont(draw) else draw()
   })
-  if (is.null(job$dir)) {
+  if (is.null(job$prefix)) {
     openings <- lapply(openings, lapply, function(opening) {
       paths <- file.path(opening$dir, opening$files)
       c(opening, list(bytes = lapply(paths, function(path) readBin(path, "raw", file.size(path)))))
@@ -354,9 +360,9 @@ beyondPdf <- c(
   "Compositing operator has no corresponding blend mode; defaulting to Normal"
 )
 
-drawOn <- function(device, dir, job, setup) {
+drawOn <- function(device, prefix, job, setup) {
   restore <- saveState(job$figure)
-  canvas <- newCanvas(device, dir, job$stem)
+  canvas <- newCanvas(device, prefix, job$stem)
   on.exit({
     try(canvas$close(), silent = TRUE)
     restore()
@@ -404,9 +410,9 @@ drawOn <- function(device, dir, job, setup) {
 
 # pdf() fails on a font family that it does not know. Such a family is given Helvetica's
 # measurements under its own name, so that a change of family shows, and the job starts again.
-withAnyFont <- function(draw, dir) {
+withAnyFont <- function(draw) {
   repeat {
-    withRestarts(again = function() unlink(dir, recursive = TRUE), {
+    withRestarts(again = function() NULL, {
       return(withCallingHandlers(draw(), warning = function(warning) {
         text <- conditionMessage(warning)
         family <- sub("^[^']*'(.*)'[^']*$", "\\1", text)
@@ -481,15 +487,15 @@ drawFigure <- function(figure) {
 }
 
 # Opens `device` whenever the code needs one, and keeps the code off the user's own.
-newCanvas <- function(device, dir, stem) {
+newCanvas <- function(device, prefix, stem) {
   foreign <- grDevices::dev.list()
   current <- grDevices::dev.cur()
   openings <- list()
   isClosed <- FALSE
 
   openAnother <- function(...) {
-    opening <- list(dir = file.path(dir, length(openings) + 1))
-    dir.create(opening$dir, recursive = TRUE)
+    opening <- list(dir = tempfile(paste0(basename(prefix), "-"), dirname(prefix)))
+    dir.create(opening$dir)
     before <- grDevices::dev.list()
     device$open(file.path(gsub("%", "%%", opening$dir, fixed = TRUE), stem))
     opening$number <- grDevices::dev.cur()
@@ -529,8 +535,8 @@ newCanvas <- function(device, dir, stem) {
   list(
     open = function() {
       options(device = openAnother, device.ask.default = FALSE)
-      setHook("before.plot.new", function() beforePlot(graphics::par("page")), "prepend")
-      setHook("before.grid.newpage", function() beforePlot(TRUE), "prepend")
+      setHooks("before.plot.new", c(function() beforePlot(graphics::par("page")), hooks[[1]]))
+      setHooks("before.grid.newpage", c(function() beforePlot(TRUE), hooks[[2]]))
       if (length(foreign) > 0) {
         attach(
           name = "gdiff:devices",
@@ -555,7 +561,7 @@ newCanvas <- function(device, dir, stem) {
         if (current %in% grDevices::dev.list()) grDevices::dev.set(current)
       })
       for (hook in names(hooks)) {
-        setHook(hook, hooks[[hook]], "replace")
+        setHooks(hook, hooks[[hook]])
       }
       if ("gdiff:devices" %in% search()) {
         detach("gdiff:devices")
@@ -573,6 +579,9 @@ newCanvas <- function(device, dir, stem) {
     }
   )
 }
+
+# As setHook(action = "replace"), which spends its time matching that argument.
+setHooks <- function(name, hooks) assign(name, hooks, .userHooksEnv)
 
 # Returns a function that undoes what a figure's code is apt to change.
 saveState <- function(figure) {
@@ -653,8 +662,8 @@ saveThemes <- function() {
     }
     event <- packageEvent(package, "onLoad")
     hooks <- getHook(event)
-    setHook(event, note)
-    restorers <<- c(restorers, function() setHook(event, hooks, "replace"))
+    setHooks(event, c(hooks, note))
+    restorers <<- c(restorers, function() setHooks(event, hooks))
   })
   function() {
     for (restore in restorers) {

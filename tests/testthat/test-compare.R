@@ -116,6 +116,14 @@ test_that("the file at fault is the one named", {
   )
 })
 
+test_that("a forked R compares too", {
+  skip_on_os("windows")
+  inScratch()
+  versus(function() plot(1), function() plot(2), device = pdfDevice())
+  child <- parallel::mcparallel(statusOf(gdiffCompare()))
+  expect_equal(parallel::mccollect(child, wait = FALSE, timeout = 30)[[1]], "different")
+})
+
 test_that("large images are compared", {
   needsTime()
   dot <- function(at) {

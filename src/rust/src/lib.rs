@@ -8,14 +8,15 @@ mod calls;
 mod comparison;
 mod convert;
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use extendr_api::prelude::*;
 use extendr_api::{GetSexp, SEXP};
-use gdiff_engine::{Error as Failure, Progress};
+use gdiff_engine::{Error as Failure, Progress, Threads};
 
 /// Builds a task's value. Only R's own thread may run it.
 type Reply = Box<dyn FnOnce() -> Robj + Send>;
@@ -25,6 +26,22 @@ const POLL: Duration = Duration::from_millis(50);
 struct Task {
     progress: Arc<Progress>,
     outcome: Receiver<gdiff_engine::Result<Reply>>,
+    threads: Cell<Option<Threads>>,
+}
+
+impl Task {
+    /// Its outcome, if that arrives in time. Its threads are then free for the next task.
+    fn wait(
+        &self,
+        time: Duration,
+    ) -> std::result::Result<gdiff_engine::Result<Reply>, RecvTimeoutError> {
+        self.outcome.recv_timeout(time).inspect(|_| IDLE.set(self.threads.take()))
+    }
+}
+
+thread_local! {
+    /// Starting threads takes longer than comparing a small pair.
+    static IDLE: Cell<Option<Threads>> = const { Cell::new(None) };
 }
 
 /// Starts the engine's function `name` on `arguments`, with so many threads.
@@ -43,16 +60,15 @@ pub unsafe extern "C" fn gdiff_start(name: SEXP, arguments: SEXP, threads: SEXP)
         let arguments = convert::from_r(&arguments);
         let threads = threads.as_integer().unwrap_or(1).max(1) as usize;
         let progress = Arc::new(Progress::default());
-        let (sender, outcome) = channel();
         let watched = Arc::clone(&progress);
-        std::thread::spawn(move || {
-            sender
-                .send(gdiff_engine::with_threads(threads, || {
-                    calls::call(&name, arguments, &watched)
-                }))
-                .ok();
-        });
-        ExternalPtr::new(Task { progress, outcome }).into()
+        match Threads::new(threads, IDLE.take()) {
+            Ok(threads) => {
+                let outcome = threads.start(move || calls::call(&name, arguments, &watched));
+                ExternalPtr::new(Task { progress, outcome, threads: Cell::new(Some(threads)) })
+                    .into()
+            }
+            Err(failure) => failed(&failure),
+        }
     })
 }
 
@@ -65,10 +81,11 @@ pub unsafe extern "C" fn gdiff_poll(task: SEXP) -> SEXP {
     // SAFETY: R passes a valid object.
     let task = unsafe { Robj::from_sexp(task) };
     respond(|| {
+        // If the task could not start, this is its error.
         let Ok(task) = ExternalPtr::<Task>::try_from(task.clone()) else {
             return task;
         };
-        match task.outcome.recv_timeout(POLL) {
+        match task.wait(POLL) {
             Ok(Ok(reply)) => list!(value = reply()).into(),
             Ok(Err(failure)) => failed(&failure),
             Err(RecvTimeoutError::Disconnected) => {
@@ -93,7 +110,7 @@ pub unsafe extern "C" fn gdiff_cancel(task: SEXP) -> SEXP {
     respond(|| {
         if let Ok(task) = ExternalPtr::<Task>::try_from(task) {
             task.progress.cancel();
-            task.outcome.recv_timeout(10 * POLL).ok();
+            task.wait(10 * POLL).ok();
         }
         ().into()
     })

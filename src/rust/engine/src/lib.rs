@@ -34,4 +34,4 @@ mod progress;
 
 pub use error::{Error, Result};
 pub use load::Rendering;
-pub use progress::{Progress, with_threads};
+pub use progress::{Progress, Threads};

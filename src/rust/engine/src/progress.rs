@@ -1,6 +1,7 @@
 //! Parallel work that another thread can watch and cancel.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, channel};
 
 use rayon::prelude::*;
 
@@ -65,8 +66,37 @@ impl Progress {
     }
 }
 
-/// Runs `work` on a pool of its own, since rayon's global pool hangs in a forked process.
-pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    pool.map_err(|error| Error::Io(error.to_string()))?.install(|| guard(work))
+/// Threads to work on. They are the caller's own, because rayon's global pool hangs in a
+/// forked process.
+pub struct Threads {
+    pool: rayon::ThreadPool,
+    process: u32,
+}
+
+impl Threads {
+    /// So many threads: `idle` ones if they are as many, and exist in this process.
+    pub fn new(count: usize, idle: Option<Self>) -> Result<Self> {
+        match idle {
+            // A fork has no such threads to stop.
+            Some(idle) if idle.process != std::process::id() => std::mem::forget(idle),
+            Some(idle) if idle.pool.current_num_threads() == count => return Ok(idle),
+            _ => {}
+        }
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build();
+        Ok(Self {
+            pool: pool.map_err(|error| Error::Io(error.to_string()))?,
+            process: std::process::id(),
+        })
+    }
+
+    /// Starts `work`, and returns where its outcome will arrive. A panic arrives as an error.
+    pub fn start<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Receiver<Result<T>> {
+        let (sender, outcome) = channel();
+        self.pool.spawn(move || _ = sender.send(guard(work)));
+        outcome
+    }
 }

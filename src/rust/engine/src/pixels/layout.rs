@@ -45,7 +45,7 @@ impl Layout {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn colour(&self, row: &[u8], x: usize) -> Colour {
         let widen = |pixel: [u8; 4]| pixel.map(|channel| u16::from(channel) * 257);
         let colour = match self {

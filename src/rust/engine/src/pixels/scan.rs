@@ -26,7 +26,7 @@ impl Band {
     }
 
     /// Row `y` of the page, which is empty below the page's end.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, y: usize) -> &[u8] {
         if y >= self.size.height {
             return &[];
@@ -34,7 +34,7 @@ impl Band {
         &self.data[(y - self.held.start) * self.stride()..][..self.stride()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn colour(&self, x: usize, y: usize) -> Colour {
         self.layout.colour(self.row(y), x)
     }

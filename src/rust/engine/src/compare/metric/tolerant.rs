@@ -29,6 +29,7 @@ type Appearance = [[f32; 3]; 2];
 impl Tolerant {
     pub fn refine(&self, bands: &[Band; 2], rows: &[usize], marks: &mut [u8]) {
         let mut memo = Memo::new();
+        let mut look = |colour| memo.get(colour, || appearance(colour));
         let mut changed = Vec::new();
         for (&y, marks) in rows.iter().zip(marks.chunks_mut(self.size.width)) {
             changed.clear();
@@ -36,10 +37,10 @@ impl Tolerant {
             // Runs of one change are common, and need its distance only once.
             let mut last = None;
             for &x in &changed {
-                let colours = bands.each_ref().map(|band| band.colour(x, y));
+                let colours = [bands[0].colour(x, y), bands[1].colour(x, y)];
                 let is_far = match last {
                     Some((known, is_far)) if known == colours => is_far,
-                    _ => self.is_far(colours.map(|colour| memo.get(colour, || appearance(colour)))),
+                    _ => self.is_far([look(colours[0]), look(colours[1])]),
                 };
                 last = Some((colours, is_far));
                 if !is_far
