@@ -55,5 +55,5 @@ dist:
 	tools/setup.sh test
 	tools/dist.sh
 
-fuzz:
+fuzz: install
 	tools/fuzz.sh

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Fuzzes each of the engine's parsers: fuzz.sh [FORMAT...]. Needs cargo-fuzz and `make install`.
-# What it finds goes to .work/fuzz/<format>/.
+# Fuzzes each of the engine's parsers: fuzz.sh [FORMAT...]. Needs cargo-fuzz.
+# What it finds goes to .work/fuzz/<format>/. A panic counts here, although the engine catches it.
 set -eu
 work=$(pwd)/.work/fuzz
 fuzz=src/rust/engine/fuzz
@@ -12,6 +12,7 @@ cargo fuzz build --fuzz-dir $fuzz --target-dir "$work/target" --sanitizer none -
 for format in ${*:-png portable tiff pdf svg ps manifest}; do
   target=$([ "$format" = manifest ] && echo manifest || echo picture)
   GDIFF_FUZZ_CONTROL=$work/$format/control "$work"/target/*/release/$target \
+    -fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 \
     -max_total_time="${FUZZ_SECONDS:-600}" -timeout=20 -rss_limit_mb=8192 -max_len=40000 \
     -artifact_prefix="$work/$format/" "$work/$format/corpus"
 done

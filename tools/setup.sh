@@ -6,13 +6,13 @@ set -eu
 
 system="r-base-core r-base-dev r-recommended fonts-dejavu-core"
 programs="R make cc"
-packages="cli processx withr"
+packages="cli processx rlang withr"
 case ${1:-} in
 test)
   system="$system ghostscript git pandoc qpdf"
   programs="$programs gs git pandoc"
-  packages="$packages covr ggplot2 htmlwidgets jsonlite knitr pkgload png ragg rlang rmarkdown"
-  packages="$packages svglite testthat tinytest xml2"
+  packages="$packages covr ggplot2 htmlwidgets jsonlite knitr pkgload png ragg rmarkdown"
+  packages="$packages commonmark svglite testthat tinytest xml2"
   ;;
 bench)
   system="$system ghostscript gsfonts python3-venv"
