@@ -81,6 +81,21 @@ test_that("deep or multiplying SVG is broken", {
   expectBroken("a.svg", svgOf(), svgOf('<rect id="g0" width="1" height="1"/>', uses), "limit")
 })
 
+test_that("a small SVG that would take huge memory is broken", {
+  masked <- function(n) sprintf('<rect width="90" height="90" fill="white" mask="url(#m%d)"/>', n)
+  masks <- sprintf('<mask id="m%d">%s</mask>', 1:25, strrep(masked(0:24), 3))
+  expectBroken("a.svg", svgOf(), svgOf(masks, masked(25)), "counting each use")
+  tile <- '<pattern id="p" width="60000" height="60000" patternUnits="userSpaceOnUse">'
+  filled <- '<rect width="9" height="9"/></pattern><rect width="9" height="9" fill="url(#p)"/>'
+  expectBroken("a.svg", svgOf(), svgOf(tile, filled), "pattern's tile")
+})
+
+test_that("PostScript that prints pages for ever is stopped", {
+  needsProgram("gs")
+  eps <- function(program) fromText("%!PS-Adobe-3.0 EPSF-3.0", "%%BoundingBox: 0 0 5 5", program)
+  expectBroken("a.eps", eps("showpage"), eps("{ showpage } loop"), "limit of 10000 pages")
+})
+
 test_that("PDF objects that refer to themselves or multiply are broken", {
   uses <- function(number) sprintf("/XObject << /X %d 0 R >>", number)
   expectBroken(

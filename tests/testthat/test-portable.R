@@ -52,7 +52,7 @@ test_that("a file without its chunk is compared by pixels", {
   inScratch()
   stripChunk(gdiffOutput(titled("A"), "Control", "f", device = portableDevice()))
   expect_equal(statusOf(portably(NULL, titled("A"))), "identical")
-  expect_equal(gdiffExplain(portably(NULL, titled("B")))$cause, "pixels")
+  expect_equal(gdiffExplain(portably(NULL, titled("B"), metric = drawingMetric()))$cause, "pixels")
 })
 
 test_that("a chunk does not vouch for other pixels", {

@@ -17,6 +17,8 @@ pub const PAGES: Limit = Limit { most: 10_000, what: "pages" };
 pub const FILE_BYTES: Limit = Limit { most: 4_000_000_000, what: "bytes" };
 pub const UNPACKED_BYTES: Limit = Limit { most: 1_000_000_000, what: "bytes once unpacked" };
 pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
+pub const SVG_ELEMENTS: Limit = Limit { most: 3_000_000, what: "elements, counting each use" };
+pub const TILE_PIXELS: Limit = Limit { most: 100_000_000, what: "pixels in a pattern's tile" };
 pub const NESTED_USES: Limit =
     Limit { most: 2_000_000, what: "uses of forms, patterns and masks a page" };
 pub const GHOSTSCRIPT_SECONDS: Limit = Limit { most: 60, what: "seconds in Ghostscript" };

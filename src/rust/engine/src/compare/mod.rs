@@ -4,6 +4,7 @@ mod metric;
 mod page;
 mod paint;
 mod settings;
+mod testimony;
 mod verdict;
 
 use std::path::Path;

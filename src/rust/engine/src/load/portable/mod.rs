@@ -15,6 +15,10 @@ use crate::pixels::{Encoded, write_png};
 const CHUNK: [u8; 4] = *b"gdIF";
 const FORMAT: u8 = 1;
 
+pub fn has_chunk(file: &[u8]) -> bool {
+    chunks(file).flatten().any(|chunk| chunk.name == CHUNK)
+}
+
 /// The drawing in a portable PNG.
 pub struct Carried {
     /// One page from R's `pdf()`, uncompressed, with its strings in UTF-8.

@@ -93,9 +93,11 @@ fn run(
 ) -> Result<(TempDir, String)> {
     let scratch = tempfile::Builder::new().prefix("gdiff-gs").tempdir()?;
     let mut child = start(scratch.path(), program, paper, device, rendering)?;
-    let succeeded = watch(&mut child, scratch.path(), progress).inspect_err(|_| {
-        let _ = child.kill().and_then(|()| child.wait());
-    })?;
+    let succeeded =
+        watch(&mut child, scratch.path(), (device == RASTERISE).then_some(paper.size), progress)
+            .inspect_err(|_| {
+                let _ = child.kill().and_then(|()| child.wait());
+            })?;
     let log = String::from_utf8_lossy(&fs::read(scratch.path().join(LOG))?).into_owned();
     if !succeeded {
         let line = log.lines().find(|line| line.contains("Error")).or(log.lines().last());
@@ -123,7 +125,7 @@ fn start(
         .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &sandbox)))
         .env_remove("GS_OPTIONS")
         // -K caps its memory, in kilobytes.
-        .args(["-dSAFER", "-dBATCH", "-dNOPAUSE", "-K2000000"])
+        .args(["-dSAFER", "-dBATCH", "-dNOPAUSE", "-K1000000"])
         .args(device)
         .args([format!("-r{}", rendering.dpi), format!("-sOutputFile={OUTPUT}")]);
     if paper.is_stated {
@@ -145,7 +147,12 @@ fn start(
 }
 
 /// Waits for the process, and tells whether it succeeded.
-fn watch(child: &mut Child, scratch: &Path, progress: &Progress) -> Result<bool> {
+fn watch(
+    child: &mut Child,
+    scratch: &Path,
+    page: Option<Size>,
+    progress: &Progress,
+) -> Result<bool> {
     let started = Instant::now();
     loop {
         if let Some(status) = child.try_wait()? {
@@ -156,6 +163,9 @@ fn watch(child: &mut Child, scratch: &Path, progress: &Progress) -> Result<bool>
         let written =
             [OUTPUT, LOG].map(|name| fs::metadata(scratch.join(name)).map_or(0, |file| file.len()));
         limits::GHOSTSCRIPT_BYTES.check(written.iter().sum::<u64>() as usize)?;
+        // The bytes of a page's pixels, and at most those of its header.
+        limits::PAGES
+            .check(page.map_or(0, |page| written[0] as usize / (3 * page.area() + 100)))?;
         std::thread::sleep(Duration::from_millis(1));
     }
 }

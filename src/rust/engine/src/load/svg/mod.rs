@@ -1,5 +1,6 @@
 //! SVG, through resvg.
 
+mod cost;
 mod ignored;
 mod markup;
 mod reader;
@@ -55,6 +56,7 @@ impl Svg {
 
 impl SvgPage {
     fn read(xml: &roxmltree::Document) -> Result<Self> {
+        cost::check_references(xml)?;
         // At 72 dpi a point is a pixel, as it is for PDF.
         let options =
             usvg::Options { dpi: 72.0, font_family: "serif".into(), ..usvg::Options::default() };
@@ -92,6 +94,9 @@ impl Document for Svg {
     fn pixels(&self, page: usize) -> Result<Page<'_>> {
         let tree = &self.pages()?[page].tree;
         let size = self.size(tree)?;
+        if !tree.patterns().is_empty() {
+            cost::check_tiles(tree.root(), self.dpi / 72.0)?;
+        }
         let mut pixmap =
             tiny_skia::Pixmap::new(size.width as u32, size.height as u32).ok_or(Error::NoPages)?;
         let scale = tiny_skia::Transform::from_scale(self.dpi / 72.0, self.dpi / 72.0);
