@@ -70,10 +70,12 @@ test_that("a cluster draws, and its nodes are left as they were", {
 test_that("nodes of different versions get a warning, and a dead node an error", {
   rscript <- otherRscript("4.6.1")
   inScratch()
-  other <- withr::with_envvar(
-    c(R_HOME = NA, LD_LIBRARY_PATH = NA, R_LIBS = NA),
-    parallel::makeCluster(1, rscript = rscript)
+  writeLines(
+    c("#!/bin/sh", "unset R_HOME R_LIBS LD_LIBRARY_PATH", paste(rscript, '"$@"')),
+    "Rscript"
   )
+  Sys.chmod("Rscript")
+  other <- parallel::makeCluster(1, rscript = normalizePath("Rscript"))
   cluster <- structure(c(parallel::makeCluster(1), other), class = class(other))
   withr::defer(
     for (node in cluster) {
