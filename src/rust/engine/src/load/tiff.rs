@@ -90,11 +90,15 @@ impl Document for Tiff {
     }
 
     fn pixels(&self, page: usize) -> Result<Page<'_>> {
-        let mut reader =
-            Decoder::new(Cursor::new(self.bytes.as_slice()))?.with_limits(Limits::unlimited());
+        let mut reader = Decoder::new(Cursor::new(self.bytes.as_slice()))?;
         reader.seek_to_image(page)?;
         let (width, height) = reader.dimensions()?;
         let size = Size::checked(width as usize, height as usize)?;
+        // Room for this page and no more, since a tag's stated length is allocated unseen.
+        let mut room = Limits::default();
+        room.decoding_buffer_size += size.area() * Layout::Rgba16.bytes();
+        room.intermediate_buffer_size += self.bytes.len();
+        let mut reader = reader.with_limits(room);
         let colour_type = reader.colortype()?;
         let extra = reader.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
         let premultiplied = extra.first() == Some(&PREMULTIPLIED);

@@ -133,3 +133,17 @@ fn a_tiff_is_turned_as_its_tag_says() {
         assert_eq!(changed(&tagged, &encode(shown, ImageFormat::Png)), 0, "orientation {tag}");
     }
 }
+
+#[test]
+fn a_tiff_tag_that_claims_billions_of_values_is_refused() {
+    let whole = tiff_of(|tiff| {
+        let mut image = tiff.new_image::<colortype::Gray8>(1, 1).unwrap();
+        image.encoder().write_tag(Tag::Orientation, 1_u16).unwrap();
+        image.write_data(&[0]).unwrap();
+    });
+    let entry = [Tag::Orientation.to_u16(), 3].map(u16::to_ne_bytes).concat();
+    let count = whole.windows(4).position(|bytes| bytes == entry).unwrap() + 4;
+    let mut greedy = whole.clone();
+    greedy[count..count + 4].fill(0xFF);
+    assert!(message(&whole, &greedy).contains("damaged"));
+}
