@@ -98,3 +98,29 @@ test_that("files with no drawing are an error that says which devices have one",
     class = "gdiff_error_no_drawing"
   )
 })
+
+test_that("what a filter brings into view counts", {
+  filtered <- function(filter, content) {
+    c(
+      sprintf(
+        '<filter id="f" filterUnits="userSpaceOnUse" x="-99" width="999">%s</filter>',
+        filter
+      ),
+      sprintf('<g filter="url(#f)">%s</g>', content)
+    )
+  }
+  shifted <- function(fill) filtered('<feOffset dx="90"/>', square(-50, fill))
+  expect_false(agrees(shifted("red"), shifted("blue")))
+  pictured <- function(level) {
+    bytes <- bytesOf(drawnOn(
+      png,
+      bg = level,
+      function() grid::grid.newpage(),
+      width = 2,
+      height = 2
+    ))
+    image <- '<defs><image id="i" width="9" height="9" href="data:image/png;base64,%s"/></defs>'
+    c(sprintf(image, processx::base64_encode(bytes)), filtered('<feImage href="#i"/>', square(0)))
+  }
+  expect_false(agrees(pictured("red"), pictured("blue")))
+})

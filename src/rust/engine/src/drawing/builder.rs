@@ -144,6 +144,11 @@ impl Builder {
         self.effect(name, "end".into());
     }
 
+    /// Content whose filter decides where it shows, within the clip in force.
+    pub fn filtered(&mut self, content: Self) {
+        self.nested("filter", format!("within {:.1}", self.clip()), content);
+    }
+
     /// Content that the renderer leaves out, by its source.
     pub fn unrendered(&mut self, source: String) {
         self.add_effect("unrendered part", source, Outline::default(), true);

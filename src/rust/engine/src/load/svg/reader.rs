@@ -7,6 +7,8 @@ use resvg::usvg::{self, Group, ImageKind, Node};
 use crate::drawing::{Builder, Drawing, Letter, Paint, Stroke, Style, digest};
 use crate::load::fonts::Face;
 
+const EVERYWHERE: Rect = Rect::new(-1e6, -1e6, 1e6, 1e6);
+
 pub fn read(tree: &usvg::Tree, unrendered: &[String]) -> Drawing {
     let mut builder =
         Builder::new(Rect::new(0.0, 0.0, tree.size().width().into(), tree.size().height().into()));
@@ -31,7 +33,16 @@ fn read_group(builder: &mut Builder, group: &Group, outer: Affine) {
     }
     for node in group.children() {
         match node {
-            Node::Group(inner) => read_group(builder, inner, transform),
+            Node::Group(inner) if inner.filters().is_empty() => {
+                read_group(builder, inner, transform)
+            }
+            Node::Group(inner) => {
+                // A filter can bring anything into view, so nothing in it counts as clipped away.
+                let mut all = Builder::new(EVERYWHERE);
+                read_group(&mut all, inner, transform);
+                node.subroots(|source| read_group(&mut all, source, transform));
+                builder.filtered(all);
+            }
             Node::Path(path) => read_path(builder, path, transform),
             Node::Text(text) => read_text(builder, text, transform),
             Node::Image(image) => read_image(builder, image, transform),
