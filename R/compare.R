@@ -36,7 +36,8 @@ gdiffCompare <- function(
   compareDirectories(directories, settings)
 }
 
-compareDirectories <- function(directories, settings) {
+# `drawn` holds the sides that this very call drew, whose sessions need not be read back.
+compareDirectories <- function(directories, settings, drawn = list()) {
   request <- list(
     control = directories$control,
     test = directories$test,
@@ -48,7 +49,7 @@ compareDirectories <- function(directories, settings) {
   for (role in sideNames) {
     counts <- tabulate(x$rows[[paste0(role, "Dir")]], length(directories[[role]]))
     x[[paste0(role, "Info")]] <- Map(directories[[role]], counts, f = function(directory, count) {
-      list(info = readSessionInfo(directory$path), count = count)
+      list(info = drawn[[role]]$info %||% readSessionInfo(directory$path), count = count)
     })
   }
   x$directories <- lapply(directories, field, "path")

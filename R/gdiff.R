@@ -106,7 +106,7 @@ drawAndCompare <- function(sources, settings) {
   if (!settings$compare) {
     return(invisible())
   }
-  withRecipe(compareDirectories(directories, settings), sides, drawn, settings)
+  withRecipe(compareDirectories(directories, settings, drawn), sides, drawn, settings)
 }
 
 drawOnly <- function(source, dir, settings) {

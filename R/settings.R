@@ -55,16 +55,26 @@ argumentNames <- local({
 # The checked arguments of a call, with defaults for the rest.
 readSettings <- function(given, allowed) {
   checkArgumentNames(given, allowed)
-  settings <- list(
-    controlDir = getOption("gdiff.controlDir", "Control"),
-    testDir = getOption("gdiff.testDir", "Test"),
-    compareDir = getOption("gdiff.compareDir", "Compare"),
+  optional <- intersect(c("controlDir", "testDir", "compareDir", "device"), allowed)
+  chosen <- lapply(sprintf("gdiff.%s", optional), getOption)
+  names(chosen) <- optional
+  chosen <- chosen[lengths(chosen) > 0]
+  chosen[names(given)] <- given
+  the$defaults <- the$defaults %||% withSettings(list(), defaultSettings())
+  withSettings(c(the$defaults, ncpu = defaultCores(), webTimeout = given$timeout %||% 60), chosen)
+}
+
+defaultSettings <- function() {
+  list(
+    controlDir = "Control",
+    testDir = "Test",
+    compareDir = "Compare",
     clean = TRUE,
     compare = TRUE,
-    ncpu = defaultCores(),
+    device = pngDevice(),
+    session = currentSession(),
     seed = 1,
     timeout = 600,
-    webTimeout = given$timeout %||% 60,
     metric = exactMetric(),
     maxPixels = 0,
     maxPercent = 0,
@@ -72,13 +82,11 @@ readSettings <- function(given, allowed) {
     style = "highlight",
     dpi = 72
   )
-  if ("device" %in% allowed) {
-    settings$device <- getOption("gdiff.device") %||% pngDevice()
-    settings$session <- currentSession()
-  }
-  settings[names(given)] <- given
-  for (name in intersect(allowed, names(settingChecks))) {
-    settings[name] <- list(settingChecks[[name]](settings[[name]], name))
+}
+
+withSettings <- function(settings, values) {
+  for (name in names(values)) {
+    settings[name] <- list(settingChecks[[name]](values[[name]], name))
   }
   settings
 }

@@ -52,7 +52,7 @@ manyPairs <- function(n) {
 }
 manyJobs <- function(n) {
   dir.create("jobs/demo", recursive = TRUE)
-  writeLines(c("Package: jobs", "Version: 1"), "jobs/DESCRIPTION")
+  writeLines(c("Package: jobs", "Version: 1.0"), "jobs/DESCRIPTION")
   file.create("jobs/NAMESPACE")
   for (i in seq_len(n)) {
     writeLines(sprintf("plot(%d)", i), sprintf("jobs/demo/plot%d.R", i))

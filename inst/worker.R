@@ -232,7 +232,10 @@ listJobs <- function(query, setup) {
   finders <- list(
     examples = function() exampleJobs(query, installed),
     tests = function() scriptJobs(file.path(root, "tests"), "test"),
-    demos = function() scriptJobs(file.path(root, "demo"), "demo"),
+    # As demo() does, these run without the files beside them.
+    demos = function() {
+      lapply(scriptJobs(file.path(root, "demo"), "demo"), `[`, c("name", "names", "code"))
+    },
     vignettes = function() vignetteJobs(root)
   )
   jobs <- do.call(c, lapply(query$what, function(what) finders[[what]]()))
