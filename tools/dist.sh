@@ -22,3 +22,5 @@ CONFIG
 XZ_OPT=-9e tar -cJf gdiff/src/vendor.tar.xz vendor
 tar -czf "$root/$tarball" gdiff
 ls -l "$root/$tarball"
+# Cargo.lock holds textwrap at 0.16.2 for this: later ones bring megabytes of dictionaries.
+[ "$(wc -c <"$root/$tarball")" -lt 10000000 ] || { echo "The tarball is over 10 MB" >&2; exit 1; }
