@@ -123,12 +123,12 @@ test_that("Docker failures are errors that leave no container", {
     class = "gdiff_error_session"
   )
   expect_error(gdiff(f, session = dockerSession(image, Rpath = "no-such-R")), "no-such-R")
-  session <- dockerSession(image, paste0(home, ":/work"))
+  session <- dockerSession(image, paste0(home, ":/mounted"))
   onceExists("killed", "docker kill $(docker ps -q --filter name=gdiff-)")
-  expectStopsCleanly(session, "/work/killed", "stopped in mid-run")
+  expectStopsCleanly(session, "/mounted/killed", "stopped in mid-run")
   onceExists("interrupted", paste("kill -INT", Sys.getpid()))
   stopped <- tryCatch(
-    gdiffOutput(hangs("/work/interrupted"), "out", session = session),
+    gdiffOutput(hangs("/mounted/interrupted"), "out", session = session),
     interrupt = function(condition) TRUE
   )
   expect_true(stopped)

@@ -155,6 +155,19 @@ test_that("R's PostScript is not cropped", {
   }
 })
 
+test_that("landscape PostScript is shown upright", {
+  needsProgram("gs")
+  needsPackage("png")
+  inScratch()
+  topLeft <- function() grid::grid.rect(0.25, 0.75, 0.5, 0.5, gp = grid::gpar(fill = "black"))
+  for (onefile in c(TRUE, FALSE)) {
+    x <- versus(grid::grid.rect, topLeft, device = postscriptDevice(onefile = onefile))
+    image <- png::readPNG(diffFiles(x))
+    expect_gt(ncol(image), nrow(image))
+    expect_equal(image[100, 100, ], c(1, 0, 0))
+  }
+})
+
 test_that("PostScript shows small moves, missing fonts and errors", {
   needsProgram("gs")
   eps <- function(...) {

@@ -83,6 +83,15 @@ impl<'a> PostScript<'a> {
         self.header().next().is_some_and(|line| memchr::memmem::find(line, b"EPSF").is_some())
     }
 
+    fn is_landscape(&self) -> bool {
+        // R's EPS has no such comment, and turns the page in its `bp` procedure.
+        let turns = |line: &[u8]| {
+            line.starts_with(b"/bp ") && memchr::memmem::find(line, b" 90 rotate").is_some()
+        };
+        self.comment("%%Orientation:").is_some_and(|words| words == ["Landscape"])
+            || lines(&self.program).take(100).any(turns)
+    }
+
     fn paper(&self) -> Result<Paper> {
         let ink = self
             .numbers("%%BoundingBox:", 0)
@@ -102,7 +111,7 @@ impl<'a> PostScript<'a> {
         Ok(Paper {
             size: vector_size(right - left, top - bottom, self.rendering.dpi)?,
             origin: (left, bottom),
-            landscape: self.comment("%%Orientation:").is_some_and(|words| words == ["Landscape"]),
+            landscape: self.is_landscape(),
             is_stated: ink.or(media).is_some(),
         })
     }
