@@ -1,6 +1,6 @@
-# inst/worker.R is read when the package is built: as text to send to other
+# inst/worker/ is read when the package is built: as one script to send to other
 # sessions, and as compiled functions for this one.
-workerSource <- readLines("inst/worker.R")
+workerSource <- unlist(lapply(list.files("inst/worker", "[.]R$", full.names = TRUE), readLines))
 
 worker <- local({
   functions <- new.env(parent = baseenv())

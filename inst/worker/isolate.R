@@ -1,0 +1,100 @@
+# Handles a request in a process of its own, so that nothing it does reaches the next.
+isolate <- function(request, setup, run, ...) {
+  # Beside the temporary directory, which a forked job removes if it quits or crashes.
+  dir.create(dir <- tempfile("gdiff-job", dirname(tempdir(check = TRUE))), mode = "0700")
+  on.exit(unlink(dir, recursive = TRUE))
+  replyFile <- file.path(dir, "reply")
+  if (!run(request, setup, replyFile, ...)) {
+    return(list(error = sprintf("timed out after %s seconds", setup$timeout)))
+  }
+  tryCatch(suppressWarnings(readRDS(replyFile)), error = function(error) {
+    list(error = "R crashed or was killed")
+  })
+}
+
+temporaryFiles <- function() list.files(tempdir(), all.files = TRUE, full.names = TRUE, no.. = TRUE)
+
+replyInFile <- function(request, setup, file) {
+  save <- function(reply) saveRDS(reply, file, compress = FALSE)
+  sentinel <- new.env()
+  reg.finalizer(sentinel, onexit = TRUE, function(sentinel) {
+    if (!file.exists(file)) save(list(error = "the code called quit()"))
+  })
+  save(handle(request, setup))
+}
+
+# macOS's graphics libraries abort in a forked process.
+canFork <- function() Sys.info()[["sysname"]] == "Linux"
+
+# Both return whether the process ended in time.
+inFork <- function(request, setup, replyFile, heartbeat) {
+  before <- temporaryFiles()
+  on.exit(unlink(setdiff(temporaryFiles(), before), recursive = TRUE))
+  child <- parallel::mcparallel(
+    replyInFile(request, setup, replyFile),
+    mc.set.seed = FALSE,
+    silent = TRUE
+  )
+  collect <- function(seconds) {
+    !is.null(suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = seconds)))
+  }
+  ended <- FALSE
+  on.exit(
+    if (!ended) tools::pskill(child$pid, tools::SIGKILL) && collect(1),
+    add = TRUE,
+    after = FALSE
+  )
+  started <- proc.time()[["elapsed"]]
+  while (!(ended <- collect(0.5)) && proc.time()[["elapsed"]] - started < setup$timeout) {
+    heartbeat()
+  }
+  ended
+}
+
+inRscript <- function(request, setup, replyFile, source) {
+  script <- file.path(dirname(replyFile), "worker.R")
+  call <- file.path(dirname(replyFile), "call")
+  saveRDS(list(request, setup, replyFile), call, compress = FALSE)
+  writeLines(
+    c(
+      "local({",
+      source,
+      "do.call(replyInFile, readRDS(commandArgs(TRUE)))",
+      "}, new.env(parent = baseenv()))"
+    ),
+    script
+  )
+  status <- suppressWarnings(system2(
+    file.path(R.home("bin"), "Rscript"),
+    c("--no-init-file", shQuote(c(script, call))),
+    stdout = FALSE,
+    stderr = FALSE,
+    timeout = ceiling(min(setup$timeout, 1e6))
+  ))
+  status != 124
+}
+
+# Loads once what every forked job would. Fonts are among it only for a Pango whose
+# threads end: from 1.52 one stays, and a forked child would wait on it for ever.
+warmUp <- function() {
+  pango <- package_version(grDevices::grSoftVersion()["pango"], strict = FALSE)
+  threads <- function() length(list.files("/proc/self/task"))
+  before <- threads()
+  usesCairo <- isTRUE(pango >= "1.50" && pango < "1.52") && capabilities("cairo")
+  if (usesCairo) {
+    grDevices::png(tempfile(), 200, 200, type = "cairo")
+  } else {
+    grDevices::pdf(NULL)
+  }
+  graphics::plot(1, main = "Warm", xlab = expression(italic(x)^alpha))
+  grDevices::dev.off()
+  for (wait in 1:200) {
+    if (threads() > before) Sys.sleep(0.005)
+  }
+  compiler::cmpfun(newCanvas)
+  for (package in c("graphics", "grDevices")) {
+    eapply(asNamespace(package), is.null)
+  }
+  loadNamespace("parallel")
+  invisible(gc())
+}
