@@ -85,3 +85,19 @@ writeWhole <- function(bytes, path) {
     )
   }
 }
+
+bytesIfAny <- function(path) if (utils::file_test("-f", path)) readBytes(path)
+
+# All at once, so that a full disk leaves the old file whole.
+replaceFile <- function(bytes, path) {
+  if (identical(bytesIfAny(path), bytes)) {
+    return()
+  }
+  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+  draft <- tempfile("draft", dirname(path))
+  on.exit(unlink(draft, expand = FALSE))
+  writeWhole(bytes, draft)
+  if (!suppressWarnings(file.rename(draft, path))) {
+    abort("io", "Cannot write '", path, "'.", hint = "Check that you may write there.")
+  }
+}

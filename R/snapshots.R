@@ -169,10 +169,7 @@ differencePath <- function(snapshots, name) {
 
 writeSnapshot <- function(bytes, path) {
   announce(sub(".new.", ".", basename(path), fixed = TRUE))
-  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
-  draft <- paste0(path, "-draft")
-  writeWhole(bytes, draft)
-  file.rename(draft, path)
+  replaceFile(bytes, path)
 }
 
 # Removes what an earlier failure of this page left.

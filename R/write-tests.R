@@ -80,8 +80,6 @@ isLink <- function(path) !Sys.readlink(path) %in% c("", NA)
 
 isTaken <- function(path) file.exists(path) || isLink(path)
 
-bytesIfAny <- function(path) if (utils::file_test("-f", path)) readBytes(path)
-
 linesIfAny <- function(path) {
   if (utils::file_test("-f", path)) readLines(path, warn = FALSE, encoding = "UTF-8")
 }
@@ -94,20 +92,6 @@ checksumLine <- function(code) {
 isUnedited <- function(path) {
   lines <- linesIfAny(path)
   !isLink(path) && length(lines) > 1 && identical(lines[1], checksumLine(lines[-1]))
-}
-
-# All at once, so that a full disk leaves the old file whole.
-replaceFile <- function(bytes, path) {
-  if (identical(bytesIfAny(path), bytes)) {
-    return()
-  }
-  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
-  draft <- tempfile("draft", dirname(path))
-  on.exit(unlink(draft, expand = FALSE))
-  writeWhole(bytes, draft)
-  if (!suppressWarnings(file.rename(draft, path))) {
-    abort("io", "Cannot write '", path, "'.", hint = "Check that you may write there.")
-  }
 }
 
 fixturesNamedIn <- function(paths) {
