@@ -2,7 +2,8 @@
 #'
 #' Makes the chosen test files the control. A new page is added, and a page that the test no
 #' longer has is removed. Nothing changes if any chosen file is broken, belongs to a job that
-#' failed, or has changed since the comparison. Each file is replaced atomically.
+#' failed, or has changed since the comparison. Each file is replaced atomically. A chosen
+#' control file is replaced or removed even if another program wrote it.
 #'
 #' @param x A [gdiffComparison].
 #' @param which File names, as in `as.data.frame(x)$name`, or rows of [gdiffExplain()] or of
