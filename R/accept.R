@@ -50,7 +50,7 @@ gdiffAccept <- function(x, which) {
     # The control then comes from the test's session, and says so.
     list(dir = dirs$control[i[1]], changes = changes, equals = if (isComplete) dirs$test[i[1]])
   })
-  engine("accept", acceptances, activity = "Accepting")
+  engine("accept", acceptances, rendering(x$settings$dpi), activity = "Accepting")
   message("Accepted ", counted(length(chosen), "file"), ".")
   invisible(rows$name[chosen])
 }

@@ -57,3 +57,13 @@ test_that("nothing is accepted if a file has changed since the comparison, or is
   expect_error(gdiffAccept(gdiffCompare(), c("f-001.png", "new.png")), "empty")
   expect_equal(contentsOf("Control"), before)
 })
+
+test_that("PostScript that only Ghostscript can check is accepted", {
+  needsProgram("gs")
+  inScratch()
+  Map(dir.create, c("Control", "Test"))
+  writeLines(c("%!PS", "showpage"), "Control/a.ps")
+  writeLines(c("%!PS", "9 9 9 9 rectfill showpage"), "Test/a.ps")
+  accept(gdiffCompare(), "a.ps")
+  expect_equal(statusOf(gdiffCompare()), "identical")
+})

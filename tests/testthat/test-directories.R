@@ -211,6 +211,10 @@ test_that("a package's own directories hold no hidden file", {
   x <- versus(NULL, f, controlDir = "tests/control")
   expect_equal(statusOf(x), "identical")
   expect_s3_class(x$controlInfo[[1]]$info, "sessionInfo")
+
+  writeLines("mine", "tests/gdiff-session.rds")
+  expect_error(gdiffOutput(f, "tests"), "gdiff-session.rds", class = "gdiff_error_foreign_file")
+  expect_equal(readLines("tests/gdiff-session.rds"), "mine")
 })
 
 # Writes version 1, 2, 3 and so on of twenty pages, each version's pages all alike.

@@ -90,6 +90,25 @@ test_that("a small SVG that would take huge memory is broken", {
   expectBroken("a.svg", svgOf(), svgOf(tile, filled), "pattern's tile")
 })
 
+test_that("a page that memory cannot hold is broken, and R survives", {
+  needsProgram("prlimit")
+  inScratch()
+  Map(dir.create, c("Control", "Test"))
+  onePage("", size = 22000)("Control/a.pdf")
+  onePage("0 0 9 9 re f", size = 22000)("Test/a.pdf")
+  run <- processx::run(
+    "prlimit",
+    c("--as=2000000000", thisRscript(), "-e", "cat(gdiff::gdiffCompare(ncpu = 2)$errors)"),
+    env = c(
+      "current",
+      R_LIBS = paste(.libPaths(), collapse = ":"),
+      R_TESTS = "",
+      OPENBLAS_NUM_THREADS = "1"
+    )
+  )
+  expect_match(run$stdout, "needs 3692 MB of memory")
+})
+
 test_that("PostScript that prints pages for ever is stopped", {
   needsProgram("gs")
   eps <- function(program) fromText("%!PS-Adobe-3.0 EPSF-3.0", "%%BoundingBox: 0 0 5 5", program)

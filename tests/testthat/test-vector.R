@@ -155,6 +155,18 @@ test_that("R's PostScript is not cropped", {
   }
 })
 
+test_that("a PostScript page larger than its header says is not cropped", {
+  needsProgram("gs")
+  marked <- function(x) {
+    fromText(
+      "%!PS-Adobe-3.0",
+      "%%DocumentMedia: small 100 100 0 () ()",
+      sprintf("<< /PageSize [300 100] >> setpagedevice %d 10 10 10 rectfill showpage", x)
+    )
+  }
+  differs("a.ps", marked(200), marked(250))
+})
+
 test_that("landscape PostScript is shown upright", {
   needsProgram("gs")
   needsPackage("png")

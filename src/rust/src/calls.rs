@@ -33,8 +33,8 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
             reply(store::publish(outputs, progress)?)
         }
         "accept" => {
-            let (acceptances,) = parse(arguments)?;
-            reply(store::accept(acceptances, progress)?)
+            let (acceptances, rendering) = parse(arguments)?;
+            reply(store::accept(acceptances, &rendering, progress)?)
         }
         "cores" => reply(std::thread::available_parallelism().map_or(1, usize::from)),
         "checkUnused" => {

@@ -27,6 +27,8 @@ pub enum Error {
     Unsupported(String),
     #[error("the file is past the limit of {limit} {what}")]
     OverLimit { limit: u64, what: &'static str },
+    #[error("comparing it needs {0} MB of memory, which this process cannot get")]
+    NoMemory(usize),
     #[error(
         "the device could not write some text, which differs: {0} against {1}. Draw with \
          portableDevice() or cairo_pdf_device()"

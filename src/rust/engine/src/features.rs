@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use gherkin::tagexpr::TagOperation;
-use gherkin::{Background, GherkinEnv};
+use gherkin::{Background, GherkinEnv, ParseError};
 use serde::Serialize;
 
 use crate::error::InFile;
@@ -54,7 +54,7 @@ fn parse(text: &str, filter: Option<&TagOperation>) -> Result<Feature> {
     let text = text.replace('\u{a0}', " ");
     // Indentation means nothing in Gherkin, but the parser trips over it in places.
     let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().map(str::trim).collect();
-    let feature = parse_lines(&lines).ok_or_else(|| syntax_error(&lines))?;
+    let feature = parse_lines(&lines).map_err(|error| syntax_error(&lines, &error))?;
 
     let mut reader = Reader { lines, filter, scenarios: Vec::new(), prose: Vec::new() };
     reader.note_prose(&feature.description, feature.position.line);
@@ -68,14 +68,16 @@ fn parse(text: &str, filter: Option<&TagOperation>) -> Result<Feature> {
     Ok(Feature { name: feature.name.clone(), scenarios: reader.scenarios, prose: reader.prose })
 }
 
-fn parse_lines(lines: &[&str]) -> Option<gherkin::Feature> {
-    gherkin::Feature::parse(lines.join("\n"), GherkinEnv::default()).ok()
+fn parse_lines(lines: &[&str]) -> std::result::Result<gherkin::Feature, ParseError> {
+    gherkin::Feature::parse(lines.join("\n"), GherkinEnv::default())
 }
 
-/// Blames the line after the longest start that parses. The parser's own position is how far it
-/// looked ahead, which may be lines later.
-fn syntax_error(lines: &[&str]) -> Error {
-    let sound = (1..lines.len()).rfind(|&count| parse_lines(&lines[..count]).is_some());
+/// Blames the line after the longest start that parses. The parser's own position, which it
+/// gives only in its message, is how far it looked ahead, and may be lines later.
+fn syntax_error(lines: &[&str], error: &ParseError) -> Error {
+    let seen = error.to_string().split([' ', ':']).find_map(|word| word.parse().ok());
+    let seen = lines.len().min(seen.unwrap_or(0));
+    let sound = (1..seen).rfind(|&count| parse_lines(&lines[..count]).is_ok());
     let is_content = |i: &usize| !lines[*i].is_empty() && !lines[*i].starts_with(['#', '@']);
     Error::Feature(match (sound.unwrap_or(0)..lines.len()).find(is_content) {
         Some(i) => format!("line {} is not Gherkin: {}", i + 1, lines[i]),

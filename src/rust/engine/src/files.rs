@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use sirocco::deflate::Level;
 
 use crate::compare::{Settings, Status, Verdict, compare_files};
 use crate::drawing::DEFAULT_TOLERANCE;
 use crate::error::{InFile, guard};
 use crate::load::portable::Carried;
-use crate::load::{Picture, both, read};
-use crate::pixels::{Encoded, Layout, Size, write_png};
+use crate::load::{Picture, read};
+use crate::pixels::{Layout, Size};
+use crate::progress::both;
 use crate::store::digest;
 use crate::{Error, Progress, Rendering, Result};
 
@@ -36,30 +36,24 @@ pub struct Drawn {
 pub fn finish(files: &[Drawn], rendering: &Rendering, progress: &Progress) -> Result<Vec<bool>> {
     progress.map(files, |Drawn { path, alone, pages, dpi }| {
         let bytes = read(path)?;
-        if *alone && bytes.len() < UNUSED_BYTES {
-            let picture = Picture::open(path, bytes.clone(), rendering, progress);
-            if picture.is_ok_and(|picture| picture.is_unused()) {
+        let may_be_unused = *alone && bytes.len() < UNUSED_BYTES;
+        let carried = dpi.map(|dpi| Carried::new(bytes.clone(), dpi));
+        let opened = Picture::open(path, bytes, rendering, progress);
+        if let Ok(picture) = &opened {
+            if may_be_unused && picture.is_unused() {
                 return Ok(false);
             }
-        }
-        if *alone && *pages > 1 {
-            let kept = Picture::open(path, bytes.clone(), rendering, progress)
-                .and_then(|p| p.page_count());
-            if kept.is_ok_and(|kept| kept == 1) {
+            if *alone && *pages > 1 && picture.page_count().is_ok_and(|kept| kept == 1) {
                 return Err(Error::Overwritten(*pages));
             }
         }
-        match dpi {
-            Some(dpi) => {
-                guard(|| Ok(fs::write(path, Carried::new(bytes, *dpi).to_png()?)?)).in_file(path)?
-            }
-            None => match Picture::check_with(path, bytes, rendering, progress) {
-                Err(error) if matches!(error.cause(), Error::Truncated | Error::Empty) => {
-                    return Err(error);
-                }
-                // Anything else is the comparison's to report.
-                _ => {}
-            },
+        if let Some(carried) = carried {
+            guard(|| Ok(fs::write(path, carried.to_png()?)?)).in_file(path)?;
+        } else if let Err(error) = opened.and_then(|picture| picture.check())
+            // Anything else is the comparison's to report.
+            && matches!(error.cause(), Error::Truncated | Error::Empty)
+        {
+            return Err(error);
         }
         Ok(true)
     })
@@ -75,7 +69,7 @@ pub fn shows(baseline: &Path, pdf: &Path, dpi: u16) -> Result<bool> {
     if old.is_same_as(&new) {
         return Ok(true);
     }
-    let pictures = [Picture::carried(baseline, old)?, Picture::carried(pdf, new)?];
+    let pictures = Picture::carried_pair([baseline, pdf], [old, new])?;
     if both(&pictures, Picture::check).is_err() {
         return Ok(false);
     }
@@ -96,35 +90,29 @@ pub fn same_pdf(paths: [&Path; 2], progress: &Progress) -> Result<bool> {
     Ok(same_bytes || a.fingerprint().is_some_and(|print| Some(print) == b.fingerprint()))
 }
 
-/// A PNG of those of `pages`, counted from 1, that the file has, each below the last.
-pub fn preview(
-    path: &Path,
-    pages: &[usize],
-    rendering: &Rendering,
-    progress: &Progress,
-) -> Result<Vec<u8>> {
-    let picture = Picture::open(path, read(path)?, rendering, progress)?;
-    let count = picture.page_count()?;
-    let present = pages.iter().filter(|page| (1..=count).contains(page));
-    let images =
-        present.map(|page| guard(|| Encoded::from_page(picture.pixels(page - 1)?, Level::FASTEST)));
-    write_png(&Encoded::stack(images.collect::<Result<_>>()?).in_file(path)?, &[])
-}
-
-/// The same image as [`preview`], as its width, height and RGBA bytes.
+/// Those of `pages`, counted from 1, that the file has, each below the last: the width, the
+/// height and the RGBA bytes.
 pub fn rgba(
     path: &Path,
     pages: &[usize],
     rendering: &Rendering,
     progress: &Progress,
 ) -> Result<(usize, usize, Vec<u8>)> {
-    let png = preview(path, pages, rendering, progress)?;
-    let picture = Picture::open(path, png, rendering, progress)?;
-    let mut page = picture.pixels(0)?;
-    let Size { width, height } = page.size;
-    let mut data = vec![0; width * height * 4];
-    data.chunks_mut(width * 4).try_for_each(|row| page.read_row(&Layout::Rgba8, row))?;
-    Ok((width, height, data))
+    let picture = Picture::open(path, read(path)?, rendering, progress)?;
+    let count = picture.page_count()?;
+    let present = pages.iter().filter(|page| (1..=count).contains(page));
+    let pages: Vec<_> = present.map(|page| picture.pixels(page - 1)).collect::<Result<_>>()?;
+    let width = pages.iter().map(|page| page.size.width).max().ok_or(Error::NoPages)?;
+    let size = Size::checked(width, pages.iter().map(|page| page.size.height).sum())?;
+    size.check_room(4)?;
+    let mut data = vec![0; size.area() * 4];
+    let mut rows = data.chunks_mut(width * 4);
+    for mut page in pages {
+        for row in rows.by_ref().take(page.size.height) {
+            page.read_row(&Layout::Rgba8, &mut row[..page.size.width * 4])?;
+        }
+    }
+    Ok((width, size.height, data))
 }
 
 /// The verdict on two files. If they differ, their difference image is written to `image`.

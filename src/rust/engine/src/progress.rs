@@ -66,6 +66,15 @@ impl Progress {
     }
 }
 
+/// Runs `work` on the control and the test side in parallel.
+pub fn both<'s, S: Sync, T: Send>(
+    sides: &'s [S; 2],
+    work: impl Fn(&'s S) -> Result<T> + Sync,
+) -> Result<[T; 2]> {
+    let (control, test) = rayon::join(|| work(&sides[0]), || work(&sides[1]));
+    Ok([control?, test?])
+}
+
 /// Threads to work on. They are the caller's own, because rayon's global pool hangs in a
 /// forked process.
 pub struct Threads {

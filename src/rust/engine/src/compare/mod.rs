@@ -14,9 +14,10 @@ use serde::Deserialize;
 pub(crate) use self::metric::exact::deltas;
 pub use self::settings::{Metric, Settings, Style};
 pub use self::verdict::{Status, Verdict, compare_files};
-use crate::load::{both, read};
+use crate::load::read;
 pub use crate::pair::Directory;
 use crate::pair::{Listed, Pair, pair, sort_key};
+use crate::progress::both;
 use crate::store::{Contents, Entry, Failure, Lock, Manifest, Transaction, digest};
 use crate::{Error, Progress, Result};
 

@@ -6,7 +6,8 @@ use super::page::PageDifference;
 use super::{Metric, Settings};
 use crate::Result;
 use crate::drawing::{Change, DEFAULT_TOLERANCE, align};
-use crate::load::{Picture, both};
+use crate::load::Picture;
+use crate::progress::both;
 
 /// What two drawings add to the comparison of their pixels.
 pub enum Testimony {

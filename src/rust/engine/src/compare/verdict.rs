@@ -6,8 +6,9 @@ use super::page::{PageDifference, compare_pages};
 use super::testimony::{Testimony, consult_drawings};
 use super::{Metric, Settings};
 use crate::error::{InFile, guard};
-use crate::load::{Picture, both, portable};
+use crate::load::{Picture, portable};
 use crate::pixels::{Encoded, write_png};
+use crate::progress::both;
 use crate::{Error, Progress, Result};
 
 /// The most pages that one difference image shows.
@@ -90,7 +91,7 @@ pub fn compare_files(
         && !bytes.iter().any(|file| portable::has_chunk(file));
     if bytes[0] == bytes[1] && !needs_drawings {
         let [control, _] = bytes;
-        Picture::check_with(paths[0], control, &settings.rendering, progress)?;
+        Picture::check_whole(paths[0], control, &settings.rendering, progress)?;
         return Ok((Verdict::identical(), None));
     }
     let pictures = Picture::open_pair(paths, bytes, &settings.rendering, progress)?;

@@ -14,7 +14,8 @@ use self::findings::{Cause, Findings};
 use self::order::Moves;
 use crate::drawing::DEFAULT_TOLERANCE;
 use crate::error::guard;
-use crate::load::{Picture, both, read};
+use crate::load::{Picture, read};
+use crate::progress::both;
 use crate::{Error, Progress, Rendering, Result};
 
 /// The files to explain.

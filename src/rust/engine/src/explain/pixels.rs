@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::findings::{Cause, Findings, counted, hex};
 use crate::compare::deltas;
-use crate::load::{Picture, both};
+use crate::load::Picture;
 use crate::pixels::{Colour, Size, scan, to_bytes};
+use crate::progress::both;
 use crate::{Progress, Result};
 
 /// Changes in neighbouring cells of this size are one region.

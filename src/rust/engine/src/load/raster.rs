@@ -83,6 +83,12 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> ImageResult<impl ImageDecoder> 
 }
 
 fn decode(bytes: &[u8], format: ImageFormat) -> Result<Vec<DynamicImage>> {
+    let header = decoder(bytes, format).map_err(Error::damaged)?;
+    let (width, height) = header.dimensions();
+    let size = Size::checked(width as usize, height as usize)?;
+    // As decoded, and again with all its channels.
+    let colour = header.color_type();
+    size.check_room((colour.bytes_per_pixel() + 4 * sample_bytes(colour)).into())?;
     if format == ImageFormat::Jpeg {
         refuse_damaged_jpeg(bytes)?;
     }
@@ -140,9 +146,13 @@ fn still(bytes: &[u8], format: ImageFormat) -> ImageResult<DynamicImage> {
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
     let colour = image.color();
-    Ok(match (colour.bytes_per_pixel() / colour.channel_count(), colour.has_alpha()) {
+    Ok(match (sample_bytes(colour), colour.has_alpha()) {
         (1, false) => image.into_rgb8().into(),
         (1, true) => image.into_rgba8().into(),
         _ => image.into_rgba16().into(),
     })
+}
+
+fn sample_bytes(colour: image::ColorType) -> u8 {
+    colour.bytes_per_pixel() / colour.channel_count()
 }

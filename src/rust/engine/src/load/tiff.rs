@@ -100,6 +100,11 @@ impl Document for Tiff {
         room.intermediate_buffer_size += self.bytes.len();
         let mut reader = reader.with_limits(room);
         let colour_type = reader.colortype()?;
+        // The samples, and their copy where the layout is a rare one.
+        size.check_room(match colour_type {
+            ColorType::RGB(8) | ColorType::RGBA(8) => 4,
+            _ => 16,
+        })?;
         let extra = reader.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
         let premultiplied = extra.first() == Some(&PREMULTIPLIED);
         let palette =

@@ -31,6 +31,19 @@ impl Size {
         Ok(Self { width, height })
     }
 
+    /// Whether a pair of pages of this size can be held whole. A failed allocation would end R,
+    /// so a large one is tried first.
+    pub fn check_room(self, pixel_bytes: usize) -> Result<()> {
+        const SURELY_FREE: usize = 64 << 20;
+        let bytes = 2 * self.area() * pixel_bytes;
+        let mut trial = Vec::<u8>::new();
+        if bytes > SURELY_FREE && trial.try_reserve_exact(bytes).is_err() {
+            return Err(crate::Error::NoMemory(bytes >> 20));
+        }
+        std::hint::black_box(trial);
+        Ok(())
+    }
+
     pub fn area(self) -> usize {
         self.width * self.height
     }

@@ -6,8 +6,9 @@ use sirocco::deflate::Level;
 use super::row::Row;
 use crate::compare::{Settings, compare_files};
 use crate::error::guard;
-use crate::load::{Picture, both, png_chunks};
+use crate::load::{Picture, png_chunks};
 use crate::pixels::{Encoded, write_png};
+use crate::progress::both;
 use crate::{Error, Progress, Result};
 
 /// The most pages shown of a file that has no counterpart.

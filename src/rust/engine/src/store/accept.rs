@@ -10,7 +10,7 @@ use super::manifest::RecordNames;
 use super::{Contents, Entry, Manifest, Transaction, digest};
 use crate::error::InFile;
 use crate::load::Picture;
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Rendering, Result};
 
 /// The changes to one control directory.
 #[derive(Deserialize)]
@@ -32,10 +32,14 @@ struct Change {
 }
 
 /// Applies every change, or none if any file is broken or has changed since the comparison.
-pub fn accept(mut acceptances: Vec<Acceptance>, progress: &Progress) -> Result<()> {
+pub fn accept(
+    mut acceptances: Vec<Acceptance>,
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<()> {
     acceptances.sort_by(|a, b| a.dir.cmp(&b.dir));
     let prepared: Vec<_> =
-        acceptances.iter().map(|a| prepare(a, progress)).collect::<Result<_>>()?;
+        acceptances.iter().map(|a| prepare(a, rendering, progress)).collect::<Result<_>>()?;
     progress.check()?;
     prepared
         .into_iter()
@@ -44,6 +48,7 @@ pub fn accept(mut acceptances: Vec<Acceptance>, progress: &Progress) -> Result<(
 
 fn prepare(
     acceptance: &Acceptance,
+    rendering: &Rendering,
     progress: &Progress,
 ) -> Result<(Transaction, Manifest, Vec<String>)> {
     let Acceptance { dir, changes, equals } = acceptance;
@@ -75,7 +80,7 @@ fn prepare(
             continue;
         };
         transaction.write(name, &bytes)?;
-        Picture::check_whole(&test_path, bytes, progress)?;
+        Picture::check_whole(&test_path, bytes, rendering, progress)?;
         // Another program's baseline stays that program's, so no later run removes it.
         if change.control_digest.is_none() || files.contains_key(name) {
             files.insert(

@@ -39,6 +39,13 @@ impl RecordNames {
             &HIDDEN
         }
     }
+
+    /// Only gdiff 0.2-5 wrote a session without a manifest, and under the hidden name.
+    pub fn has_foreign_session(&self, dir: &Path) -> bool {
+        self.session != HIDDEN.session
+            && dir.join(self.session).symlink_metadata().is_ok()
+            && !dir.join(self.manifest).exists()
+    }
 }
 
 /// What a directory is used for.

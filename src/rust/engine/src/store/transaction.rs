@@ -53,7 +53,11 @@ impl Transaction {
     }
 
     pub fn write_session(&self, source: &Path) -> Result<()> {
-        self.update(RecordNames::of(&self.dir).session, &read(source)?)
+        let names = RecordNames::of(&self.dir);
+        if names.has_foreign_session(&self.dir) {
+            return Err(Error::ForeignFile(self.dir.join(names.session)));
+        }
+        self.update(names.session, &read(source)?)
     }
 
     /// Fails if writing these names would replace something that gdiff did not write.

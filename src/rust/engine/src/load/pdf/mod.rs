@@ -55,6 +55,7 @@ impl Document for Pdf {
 
     fn pixels(&self, index: usize) -> Result<Page<'_>> {
         let (page, size) = (&self.file.pages()[index], self.size(index)?);
+        size.check_room(4)?;
         nesting::check_if_nested(page)?;
         let (width, height) = (size.width as u16, size.height as u16);
         let mut context = RenderContext::new(width, height);

@@ -1,6 +1,7 @@
 //! The portable PNG: an ordinary image that carries the PDF it was rendered from.
 //! `docs/formats.md` describes the chunk.
 
+mod sizes;
 mod unicode;
 
 use sirocco::deflate::Level;
@@ -29,6 +30,7 @@ pub struct Carried {
 impl Carried {
     pub fn new(mut pdf: Vec<u8>, dpi: u16) -> Self {
         blank_out_dates(&mut pdf);
+        sizes::hide_notes(&mut pdf);
         Self { pdf, dpi }
     }
 
@@ -58,6 +60,14 @@ impl Carried {
             pdf: unpack(sirocco::Format::Zlib, packed)?,
             dpi: u16::from_be_bytes([dpi_high, dpi_low]),
         }))
+    }
+
+    /// The pair with its exact font sizes, if both have a note of them.
+    pub fn at_finest_sizes(mut pair: [Self; 2]) -> [Self; 2] {
+        if pair.iter().all(|carried| sizes::has_notes(&carried.pdf)) {
+            pair.iter_mut().for_each(|carried| sizes::apply_notes(&mut carried.pdf));
+        }
+        pair
     }
 
     pub fn dpi(&self) -> u16 {

@@ -22,8 +22,8 @@ pub struct Paper {
     /// The bottom left corner, in points.
     pub origin: (f32, f32),
     pub landscape: bool,
-    /// Whether the file gave the size, so that its program need not.
-    pub is_stated: bool,
+    /// Whether the program may not choose another size.
+    pub is_fixed: bool,
 }
 
 /// The pages of a file, which wait on disk until they are compared.
@@ -58,6 +58,7 @@ impl Rendered {
 
     pub fn page(&self, page: usize) -> Result<Page<'static>> {
         let (size, start) = self.pages[page];
+        size.check_room(if self.landscape { 6 } else { 3 })?;
         let mut file = File::open(self.scratch.path().join(OUTPUT))?;
         file.seek(SeekFrom::Start(start))?;
         let mut data = vec![0; size.area() * 3];
@@ -93,11 +94,9 @@ fn run(
 ) -> Result<(TempDir, String)> {
     let scratch = tempfile::Builder::new().prefix("gdiff-gs").tempdir()?;
     let mut child = start(scratch.path(), program, paper, device, rendering)?;
-    let succeeded =
-        watch(&mut child, scratch.path(), (device == RASTERISE).then_some(paper.size), progress)
-            .inspect_err(|_| {
-                let _ = child.kill().and_then(|()| child.wait());
-            })?;
+    let succeeded = watch(&mut child, scratch.path(), progress).inspect_err(|_| {
+        let _ = child.kill().and_then(|()| child.wait());
+    })?;
     let log = String::from_utf8_lossy(&fs::read(scratch.path().join(LOG))?).into_owned();
     if !succeeded {
         let line = log.lines().find(|line| line.contains("Error")).or(log.lines().last());
@@ -128,10 +127,11 @@ fn start(
         .args(["-dSAFER", "-dBATCH", "-dNOPAUSE", "-K1000000"])
         .args(device)
         .args([format!("-r{}", rendering.dpi), format!("-sOutputFile={OUTPUT}")]);
-    if paper.is_stated {
-        command.arg(format!("-g{}x{}", paper.size.width, paper.size.height));
-    } else {
-        command.args(["-dDEVICEWIDTHPOINTS=612", "-dDEVICEHEIGHTPOINTS=842"]);
+    // Not -g, which would fix the size too, and so clip a larger page.
+    let Size { width, height } = paper.size;
+    command.args([format!("-dDEVICEWIDTH={width}"), format!("-dDEVICEHEIGHT={height}")]);
+    if paper.is_fixed {
+        command.arg("-dFIXEDMEDIA");
     }
     if paper.origin != (0.0, 0.0) {
         command.args([
@@ -147,13 +147,9 @@ fn start(
 }
 
 /// Waits for the process, and tells whether it succeeded.
-fn watch(
-    child: &mut Child,
-    scratch: &Path,
-    page: Option<Size>,
-    progress: &Progress,
-) -> Result<bool> {
+fn watch(child: &mut Child, scratch: &Path, progress: &Progress) -> Result<bool> {
     let started = Instant::now();
+    let mut counted = started;
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status.success());
@@ -163,9 +159,13 @@ fn watch(
         let written =
             [OUTPUT, LOG].map(|name| fs::metadata(scratch.join(name)).map_or(0, |file| file.len()));
         limits::GHOSTSCRIPT_BYTES.check(written.iter().sum::<u64>() as usize)?;
-        // The bytes of a page's pixels, and at most those of its header.
-        limits::PAGES
-            .check(page.map_or(0, |page| written[0] as usize / (3 * page.area() + 100)))?;
+        if counted.elapsed() > Duration::from_millis(200) {
+            counted = Instant::now();
+            // Any other error may only mean that a page is half written.
+            if let Err(error @ Error::OverLimit { .. }) = index(&scratch.join(OUTPUT)) {
+                return Err(error);
+            }
+        }
         std::thread::sleep(Duration::from_millis(1));
     }
 }

@@ -112,7 +112,7 @@ impl<'a> PostScript<'a> {
             size: vector_size(right - left, top - bottom, self.rendering.dpi)?,
             origin: (left, bottom),
             landscape: self.is_landscape(),
-            is_stated: ink.or(media).is_some(),
+            is_fixed: self.is_encapsulated() && ink.is_some(),
         })
     }
 

@@ -94,6 +94,7 @@ impl Document for Svg {
     fn pixels(&self, page: usize) -> Result<Page<'_>> {
         let tree = &self.pages()?[page].tree;
         let size = self.size(tree)?;
+        size.check_room(4)?;
         if !tree.patterns().is_empty() {
             cost::check_tiles(tree.root(), self.dpi / 72.0)?;
         }
