@@ -125,19 +125,6 @@ localLibraries <- function(libPaths) {
   if (!is.null(libPaths)) normalizePath(libPaths, "/")
 }
 
-# Docker would create a missing directory, as root, and take a relative one for a volume's name.
-dockerVolume <- function(volume) {
-  host <- sub("^(([A-Za-z]:[/\\\\])?[^:]*).*", "\\1", volume)
-  if (!file.exists(host)) {
-    if (grepl("[/\\\\]", host)) {
-      abort("argument", "The directory '", host, "' in `volumes` does not exist.")
-    }
-    return(volume)
-  }
-  path <- normalizePath(host, "/")
-  paste0(path, if (host == volume) paste0(":", path) else substring(volume, nchar(host) + 1))
-}
-
 checkSession <- function(x) {
   if (inherits(x, "gdiffSession")) {
     x

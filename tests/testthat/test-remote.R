@@ -114,6 +114,19 @@ test_that("Docker draws with volumes, env and network, and leaves no container",
   expect_length(containers(), 0)
 })
 
+test_that("rootless Docker runs R as the container's root, who is the caller", {
+  skip_on_os("windows")
+  home <- inScratch()
+  withr::local_path(home)
+  setsUser <- function(options) {
+    writeLines(c("#!/bin/sh", sprintf("echo '[%s]'", options)), "docker")
+    Sys.chmod("docker")
+    any(startsWith(dockerCommand(dockerSession("r", home))$arguments, "--user="))
+  }
+  expect_true(setsUser("name=seccomp,profile=builtin"))
+  expect_false(setsUser("name=seccomp,profile=builtin name=rootless"))
+})
+
 test_that("Docker failures are errors that leave no container", {
   image <- dockerImage()
   home <- inScratch()
