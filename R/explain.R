@@ -22,7 +22,7 @@
 #'
 #' After a redraw, `"rendering"` is claimed only if the sides were drawn by different
 #' installations with the same device settings, and the code still gives the stored pages.
-#' `pdf()` rounds font sizes to whole points, so a smaller change of size does not show in it.
+#' A redraw in another session gives font sizes only to the whole point.
 #'
 #' @param x A [gdiffComparison].
 #' @param redraw Whether the figures' code may be run again.
@@ -100,78 +100,4 @@ newExplanation <- function(found, x) {
     pictures = stats::setNames(paste(x$rows$controlDigest, x$rows$testDigest)[rows], found$name),
     unexplained = sum(x$rows$status %in% c("broken", "control only", "test only", "failed"))
   )
-}
-
-#' @rdname gdiffExplain
-#' @param groups The most groups to show for each main cause. The default fits a screen.
-#' @param ... Not used.
-#' @export
-print.gdiffExplanation <- function(x, groups = NULL, ...) {
-  if (!all(c("name", "cause", "detail", "group") %in% names(x))) {
-    return(NextMethod())
-  }
-  if (!is.null(groups)) {
-    checkNumber(groups, 1)
-  }
-  writeLines(c(formatSessions(attr(x, "sessions")), formatGroups(x, groups)))
-  if (isTRUE(attr(x, "unexplained") > 0)) {
-    cat(
-      "\nThe comparison also has",
-      counted(attr(x, "unexplained"), "row"),
-      "mismatched, broken or failed.\n"
-    )
-  }
-  invisible(x)
-}
-
-formatSessions <- function(sessions) {
-  if (NROW(sessions) > 0) {
-    changes <- paste(sessions$what, sessions$control, "->", sessions$test)
-    c(strwrap(paste("Sessions differ:", listed(changes, 8)), getOption("width"), exdent = 2), "")
-  }
-}
-
-formatGroups <- function(x, most) {
-  if (nrow(x) == 0) {
-    return("No pairs differ")
-  }
-  pictures <- attr(x, "pictures")[x$name] %||% x$name
-  copies <- sum(duplicated(pictures))
-  x <- as.data.frame(x)[!duplicated(pictures), ]
-  byCause <- split(x, factor(sub(",.*", "", x$cause), causes), drop = TRUE)
-  isWhole <- !is.null(most) || length(unique(x$group)) == 1
-  # Two lines a group, in about forty lines.
-  counts <- vapply(byCause, function(rows) length(unique(rows$group)), 0)
-  most <- most %||% max(1, Filter(function(most) sum(pmin(counts, most)) <= 12, 1:12))
-  fit <- function(lines) {
-    width <- getOption("width")
-    ifelse(isWhole | nchar(lines) <= width, lines, paste0(substr(lines, 1, width - 3), "..."))
-  }
-  sections <- Map(byCause, names(byCause), f = function(rows, cause) {
-    groups <- split(seq_len(nrow(rows)), rows$group)
-    shown <- lapply(utils::head(groups, min(most, length(groups))), function(i) {
-      fit(c(
-        sprintf("  [%d] %s", rows$group[i[1]], rows$detail[i[1]]),
-        paste0("      ", listed(rows$name[i]))
-      ))
-    })
-    hidden <- length(groups) - length(shown)
-    c(
-      sprintf(
-        "%s: %s%s",
-        cause,
-        counted(nrow(rows), "picture"),
-        if (hidden > 0) sprintf(" in %d groups, %d not shown", length(groups), hidden) else ""
-      ),
-      unlist(shown)
-    )
-  })
-  total <- paste0(
-    counted(nrow(x), "picture"),
-    if (nrow(x) == 1) " differs" else " differ",
-    ", in ",
-    counted(sum(counts), "group"),
-    if (copies > 0) sprintf(" (not counting %s)", counted(copies, "duplicate"))
-  )
-  c(total, unlist(sections, use.names = FALSE))
 }

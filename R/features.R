@@ -131,15 +131,13 @@ otherBaselines <- function(dir, jobs) {
 reportRecorded <- function(side, drawn, role, isCompared) {
   isNew <- function(record) isTRUE(record$job %in% field(side$source$shots, "job"))
   pages <- Filter(isNew, drawn$pages)
-  failures <- Filter(isNew, drawn$failures)
   if (role == "control") {
     message("Recorded ", counted(length(pages), "baseline"), " in '", side$directory$shown, "'.")
   }
-  if (!isCompared && length(failures) > 0) {
-    causes <- paste0(field(failures, "job"), ": ", field(failures, "message"))
-    warn("failed_jobs", counted(length(failures), "scenario"), " failed. ", listed(causes))
+  if (!isCompared) {
+    warnOfFailures(Filter(isNew, drawn$failures), "scenario")
   }
-  file.path(sub("/+$", "", side$directory$shown), field(pages, "name"))
+  pagePaths(side$directory$shown, pages)
 }
 
 # Drops rows that only the control has: those of scenarios that were not run.

@@ -118,11 +118,20 @@ drawOnly <- function(source, dir, settings) {
   }
   side <- newSide("control", source, resolveDirectories(output = dir)$output[[1]], settings)
   drawn <- writeSides(list(output = side), settings)$output
-  if (length(drawn$failures) > 0) {
-    failures <- paste0(field(drawn$failures, "job"), ": ", field(drawn$failures, "message"))
-    warn("failed_jobs", counted(length(failures), "job"), " failed. ", listed(failures))
+  warnOfFailures(drawn$failures, "job")
+  pagePaths(dir, drawn$pages)
+}
+
+# For failures that no comparison will report.
+warnOfFailures <- function(failures, noun) {
+  if (length(failures) > 0) {
+    causes <- paste0(field(failures, "job"), ": ", field(failures, "message"))
+    warn("failed_jobs", counted(length(failures), noun), " failed. ", listed(causes))
   }
-  names <- field(drawn$pages, "name")
+}
+
+pagePaths <- function(dir, pages) {
+  names <- field(pages, "name")
   file.path(sub("/+$", "", dir), names[pageOrder(names)])
 }
 

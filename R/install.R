@@ -13,10 +13,7 @@ installPackage <- function(path, session) {
   library <- file.path(home, "library")
   source <- file.path(home, "source")
   dir.create(library)
-  dir.create(source)
-  # From a copy, because installing compiles in place.
-  contents <- setdiff(list.files(path, all.files = TRUE, no.. = TRUE), c(".git", "renv"))
-  file.copy(file.path(path, contents), source, recursive = TRUE)
+  copySource(path, source)
 
   env <- localEnvironment(session)
   env["R_LIBS"] <- paste(
@@ -44,4 +41,11 @@ installPackage <- function(path, session) {
     abort("install", "Cannot install the package in '", path, "':\n", paste(log, collapse = "\n"))
   }
   list(package = package, library = library, source = source)
+}
+
+# A package is installed from a copy, because installing compiles in place.
+copySource <- function(path, to) {
+  dir.create(to)
+  contents <- setdiff(list.files(path, all.files = TRUE, no.. = TRUE), c(".git", "renv"))
+  file.copy(file.path(path, contents), to, recursive = TRUE)
 }

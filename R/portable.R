@@ -10,7 +10,8 @@
 #' added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
 #' in a bundled font, and compared by its name.
 #'
-#' `pdf()` sets the limits. Font sizes are rounded to whole points, and a tiling pattern always
+#' `pdf()` sets the limits. The picture's font sizes are rounded to whole points, although
+#' [expect_gdiff()] compares the exact ones. A tiling pattern always
 #' repeats. A repeating gradient, or a compositing operator that PDF lacks, is an error.
 #'
 #' @param width,height The size in inches.
@@ -23,7 +24,7 @@
 #' @export
 portableDevice <- function(width = 7, height = 5, ...) {
   given <- list(...)
-  settings <- list(res = 96, pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
+  settings <- c(res = 96, portableDefaults)
   checkArgumentNames(given, names(settings))
   settings[names(given)] <- given
   device <- unicodePdfDevice(c(
@@ -33,6 +34,8 @@ portableDevice <- function(width = 7, height = 5, ...) {
   device$dpi <- checkNumber(settings$res, 1, 2400, whole = TRUE, name = "res")
   device
 }
+
+portableDefaults <- list(pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
 
 # pdf() converts text to a one-byte encoding, and turns what does not fit into dots.
 # It takes the encoding's name from the path of its file, so a file at
@@ -63,6 +66,18 @@ unicodePdfDevice <- function(arguments, suffix = ".png") {
   })
   device <- gdiffDevice("portable", suffix, standalone(formals(function(name) NULL), open))
   device$isPortable <- TRUE
+  device
+}
+
+# A portable device then notes the font sizes that it rounds. Only this process can do that.
+withExactSizes <- function(device) {
+  open <- device$open
+  if (isTRUE(device$isPortable)) {
+    device$open <- function(name) {
+      open(name)
+      .Call(gdiff_note_text_sizes)
+    }
+  }
   device
 }
 

@@ -72,10 +72,7 @@ instrumentPackage <- function(path, calls, stage) {
       hint = "Leave out `path` to measure the functions that were called."
     )
   }
-  # From a copy, because covr deletes and compiles object files in place.
-  dir.create(source <- file.path(stage, package))
-  contents <- setdiff(list.files(path, all.files = TRUE, no.. = TRUE), c(".git", "renv"))
-  file.copy(file.path(path, contents), source, recursive = TRUE, copy.mode = TRUE)
+  copySource(path, source <- file.path(stage, package))
   library <- file.path(stage, "instrumented-library")
   withr::local_libpaths(as.character(librariesOf(calls)), "prefix")
   withr::local_envvar(R_TESTS = NA)

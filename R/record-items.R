@@ -11,9 +11,6 @@ dataItem <- function(value) {
   c(list(data = data), contents)
 }
 
-# Saving an attached package's environment warns that it may be missing elsewhere.
-asBytes <- function(value) suppressWarnings(serialize(value, NULL, version = 2))
-
 # Whether `value` `holdsCode` or environments, its parts' `classes`, and any `obstacle` to using
 # it in another process.
 inspectValue <- function(value) {
@@ -112,26 +109,6 @@ isPlainFunction <- function(x) {
 }
 
 isPlainFormula <- function(x) identical(class(x), "formula") && is.environment(environment(x))
-
-# Code for `x`, with all its digits if the usual 15 lose any.
-codeText <- function(x) {
-  spell <- function(...) {
-    control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", ...)
-    # deparse() leaves a line break in a name as it is, and may put a lone bracket on a line.
-    lines <- gsub("\n", "\\n", trimws(deparse(x, 70L, TRUE, control), "right"), fixed = TRUE)
-    text <- gsub("\n *[)]", ")", paste(lines, collapse = "\n"))
-    text <- gsub("[{]\n *[{]\n *([[:alnum:]._]+)\n *[}]\n *[}]", "{{ \\1 }}", text)
-    # Outside UTF-8, deparse() writes letters in a way that the parser does not read back.
-    if (l10n_info()$`UTF-8`) text else gsub("<U\\+([0-9A-F]{4,8})>", "\\\\U{\\1}", text)
-  }
-  text <- spell()
-  exact <- spell("digits17")
-  if (text == exact) {
-    return(text)
-  }
-  read <- function(text) tryCatch(str2lang(text), error = function(error) text)
-  if (identical(read(text), read(exact))) text else exact
-}
 
 # Code for an item, and the bytes of the `fixtures` that it reads, by file name.
 itemCode <- function(item, name) {

@@ -142,18 +142,9 @@ isLibraryEnvironment <- function(env) {
 
 # As definitionsOf(), but it evaluates no promise of the user's to see if it is a function.
 homesOf <- function(name, env) {
-  homes <- list()
-  while (!identical(env, emptyenv())) {
-    if (exists(name, env, inherits = FALSE)) {
-      isFunction <- (isLibraryEnvironment(env) || isSettled(name, env)) && is.function(env[[name]])
-      if (isFunction || length(homes) == 0) {
-        homes <- c(homes, env)
-      }
-      if (isFunction) break
-    }
-    env <- parent.env(env)
-  }
-  homes
+  definitionsOf(name, env, function(name, env) {
+    (isLibraryEnvironment(env) || isSettled(name, env)) && is.function(env[[name]])
+  })
 }
 
 # Whether reading a variable runs no code.
@@ -161,38 +152,4 @@ isSettled <- function(name, home) {
   !bindingIsActive(name, home) &&
     !rlang::env_binding_are_lazy(home, name) &&
     !identical(mget(name, home)[[1]], rlang::missing_arg())
-}
-
-# The names that some code may read from outside, in formulas and quoted code too.
-freeNames <- function(code) {
-  if (is.name(code)) {
-    return(grep("^([.][.]([.]|[0-9]+))?$", as.character(code), invert = TRUE, value = TRUE))
-  }
-  if (!is.call(code) && !is.pairlist(code) || isCallTo(code, c("::", ":::"))) {
-    return(character())
-  }
-  parts <- as.list(code)
-  if (isCallTo(code, c("$", "@")) && !identical(parts[[2]], quote(.env))) {
-    parts <- parts[1:2]
-  }
-  names <- unique(as.character(unlist(lapply(parts, freeNames))))
-  if (isCallTo(code, "function")) setdiff(names, localNames(code)) else names
-}
-
-# A function's parameters, and the variables that it sets before it reads them.
-localNames <- function(definition) {
-  setFirst <- function(code) {
-    if (!is.call(code) || isCallTo(code, "function")) {
-      return(NULL)
-    }
-    isSet <- isCallTo(code, c("<-", "=", "for")) && is.name(code[[2]])
-    name <- if (isSet) as.character(code[[2]])
-    c(
-      if (isSet) stats::setNames(!name %in% all.names(code[[3]]), name),
-      unlist(lapply(unname(as.list(code)), setFirst))
-    )
-  }
-  isFresh <- setFirst(definition[[3]])
-  isFresh <- isFresh[!duplicated(names(isFresh))]
-  c(names(definition[[2]]), names(isFresh)[isFresh])
 }

@@ -89,10 +89,6 @@ stopRecording <- function(...) {
   calls
 }
 
-isCallTo <- function(code, names) {
-  is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
-}
-
 definesTargets <- function(code, recorder) {
   mayDefine <- length(recorder$undefined) > 0 || any(recorder$names %in% codeNames(code)$assigned)
   isCallTo(code, "{") && mayDefine

@@ -29,7 +29,7 @@ isSame <- function(a, b) {
 }
 
 # Whether anything but the code could have changed the pixels. Equal redraws alone prove too
-# little, since pdf() rounds font sizes to whole points.
+# little, since another session's pdf() rounds font sizes to whole points.
 mayRenderDifferently <- function(x) {
   sessions <- x$recipe$sessions
   isOneR <- all(vapply(sessions, isLocalSession, NA), vapply(sessions, isBuiltInSession, NA)) &&
@@ -108,7 +108,8 @@ redrawJobs <- function(recipe, jobs, stage) {
         source = side$source,
         devices = c(side$devices, list(twin)),
         session = session,
-        only = jobs
+        only = jobs,
+        exactSizes = TRUE
       )
     }
   )
@@ -122,14 +123,7 @@ twinDevice <- function(device, inches) {
   if (!isTRUE(given$family %in% names(grDevices::pdfFonts()))) {
     given$family <- NULL
   }
-  settings <- list(
-    width = inches[1],
-    height = inches[2],
-    pointsize = 12,
-    bg = "white",
-    fg = "black",
-    family = "Helvetica"
-  )
+  settings <- c(width = inches[1], height = inches[2], portableDefaults)
   settings[names(given)] <- given
   twin <- unicodePdfDevice(settings, twinSuffix)
   twin$dpi <- 1

@@ -61,9 +61,6 @@ writtenNeeds <- function(argument) {
   needs
 }
 
-# NULL for the text of code that had an environment or the like inside it.
-readCode <- function(text) tryCatch(str2lang(text), error = function(error) NULL)
-
 namesIn <- function(texts) {
   unique(unlist(lapply(texts[!is.na(texts)], function(text) all.names(readCode(text)))))
 }

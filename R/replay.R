@@ -78,10 +78,6 @@ isRepeatable <- function(argument) {
   isCallTo(code, "function") || nchar(argument$code) < 2000 && !any(grepl(outside, called))
 }
 
-calledNames <- function(code) {
-  if (is.call(code)) c(all.names(code[[1]]), unlist(lapply(as.list(code)[-1], calledNames)))
-}
-
 # Evaluates the remaining code of arguments in a clean process, and pins what gives other values.
 pinChangedArguments <- function(cases, replayer) {
   toCheck <- lapply(cases, function(case) {

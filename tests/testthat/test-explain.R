@@ -122,7 +122,9 @@ test_that("rendering is claimed only for the same device, reproducible code and 
   }
   expect_equal(gdiffExplain(gdiff(changesOnce))$cause, "pixels")
   sized <- function(...) function() plot(1, main = "Title", ...)
-  expect_equal(gdiffExplain(versus(sized(cex.main = 0.63), sized(cex.main = 0.7)))$cause, "pixels")
+  resized <- function(...) gdiffExplain(versus(sized(cex.main = 0.63), sized(cex.main = 0.7), ...))
+  expect_match(resized()$detail, "^style: font size 7.56 -> 8.4")
+  expect_equal(resized(session = localSession())$cause, "pixels")
   onlyOnPng <- function() plot(1:14, 1:14, col = if (names(dev.cur()) == "pdf") 1 else 2)
   expect_equal(gdiffExplain(versus(scatter(), onlyOnPng))$cause, "pixels")
 })

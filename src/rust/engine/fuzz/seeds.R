@@ -14,7 +14,7 @@ figures <- function() {
 tiffDevice <- gdiffDevice("tiff", open = function(name) tiff(paste0(name, "-%03d.tiff"), 24, 24))
 devices <- list(
   png = pngDevice(width = 40, height = 24),
-  portable = portableDevice(0.5, 0.5),
+  portable = gdiff:::withExactSizes(portableDevice(0.5, 0.5)),
   tiff = tiffDevice,
   pdf = pdfDevice(width = 0.5, height = 0.5, compress = FALSE, colormodel = "rgb"),
   svg = svgDevice(width = 0.5, height = 0.5),
@@ -31,3 +31,7 @@ for (format in c(names(devices), "manifest")) {
   file.copy(files, file.path(corpus, seq_along(files)))
   file.copy(files[1], file.path(dirname(corpus), "control"))
 }
+
+corpus <- file.path(commandArgs(trailingOnly = TRUE), "feature", "corpus")
+dir.create(corpus, showWarnings = FALSE, recursive = TRUE)
+invisible(file.copy(Sys.glob("tests/testthat/fixtures/web/*.feature"), corpus))
