@@ -2,61 +2,54 @@
 # beside it as `.new`. gdiff writes them itself, because testthat's versions differ on new
 # snapshots, on duplicates and on CRAN, and know nothing of pages.
 
-# The snapshots of one title, or NULL outside a test run. testthat deletes the files that
-# nobody announces, so this comes before anything that could skip or fail.
+# The snapshots of one title, or NULL outside a test run.
 findSnapshots <- function(title, variant) {
-  snapshotter <- getOption("testthat.snapshotter")
-  if (is.null(snapshotter) || !snapshotter$is_active()) {
+  run <- currentTestRun()
+  if (is.null(run)) {
     return(NULL)
   }
-  root <- resolvePath(snapshotter$snap_dir)
   snapshots <- list(
-    root = root,
-    file = snapshotter$file,
+    root = run$root,
+    file = run$snapshotter$file,
     variant = variant,
     stem = snapshotStem(title)
   )
-  snapshots$dir <- paste(c(root, variant, snapshots$file), collapse = "/")
-  pattern <- paste0("^", snapshots$stem, "(_[^.]*)?-[0-9]{3,}[.][^.]*$")
+  snapshots$dir <- paste(c(run$root, variant, snapshots$file), collapse = "/")
+  pattern <- snapshotPattern(snapshots$stem)
   announce(everySnapshot(snapshots, pattern))
-  claimTitle(title, snapshots, snapshotter)
+  claimTitle(title, file.path(snapshots$dir, snapshots$stem), run$titles)
   names <- list.files(snapshots$dir, pattern)
   isStandIn <- vapply(file.path(snapshots$dir, names), isNoPage, NA)
   c(snapshots, list(existing = names[!isStandIn], standIns = names[isStandIn]))
 }
 
-# In this test file, under any variant.
-everySnapshot <- function(snapshots, pattern = NULL) {
-  dirs <- file.path(c(snapshots$root, list.dirs(snapshots$root, recursive = FALSE)), snapshots$file)
-  unique(list.files(dirs, pattern))
+# The `snapshotter` of testthat's run, the `root` of its snapshots, and the `titles` seen so far.
+currentTestRun <- function() {
+  snapshotter <- getOption("testthat.snapshotter")
+  if (is.null(snapshotter) || !snapshotter$is_active()) {
+    return(NULL)
+  }
+  if (!identical(the$testRun$snapshotter, snapshotter)) {
+    root <- resolvePath(snapshotter$snap_dir)
+    the$testRun <- list(snapshotter = snapshotter, root = root, titles = new.env())
+    keepNamedSnapshots(snapshotter, root)
+  }
+  the$testRun
 }
 
-announce <- function(names) {
-  testthat::local_edition(3)
-  for (name in names) {
-    testthat::announce_snapshot_file(name = name)
-  }
-}
-
-claimTitle <- function(title, snapshots, snapshotter) {
-  if (!identical(the$snapshotter, snapshotter)) {
-    the$snapshotter <- snapshotter
-    the$titles <- new.env()
-  }
-  key <- file.path(snapshots$dir, snapshots$stem)
-  if (!is.null(earlier <- the$titles[[key]])) {
+claimTitle <- function(title, key, titles) {
+  if (!is.null(earlier <- titles[[key]])) {
     abort(
       "duplicate_title",
-      "The title '",
-      title,
-      "' names the same snapshot as '",
-      earlier,
-      "', earlier in this test file.",
+      sprintf("The title '%s' names the same snapshot as '%s', ", title, earlier),
+      "earlier in this test file.",
       hint = "Give each figure a title of its own."
     )
   }
-  the$titles[[key]] <- title
+  titles[[key]] <- title
 }
+
+snapshotPattern <- function(stem) paste0("^(", stem, ")(_[^.]*)?-[0-9]{3,}[.][^.]*$")
 
 # Short and plain, since R CMD check notes long or unusual file names.
 snapshotStem <- function(title) {
@@ -76,75 +69,13 @@ snapshotNames <- function(stem, pageNames) {
 
 # snapshot_accept() can only replace a file, so this one-pixel PNG stands in for a page that is
 # not there: as the baseline of a page just added, and as the proposal for a page just lost.
-noPage <- as.raw(c(
-  0x89,
-  0x50,
-  0x4e,
-  0x47,
-  0x0d,
-  0x0a,
-  0x1a,
-  0x0a,
-  0,
-  0,
-  0,
-  13,
-  0x49,
-  0x48,
-  0x44,
-  0x52,
-  0,
-  0,
-  0,
-  1,
-  0,
-  0,
-  0,
-  1,
-  8,
-  6,
-  0,
-  0,
-  0,
-  0x1f,
-  0x15,
-  0xc4,
-  0x89,
-  0,
-  0,
-  0,
-  10,
-  0x49,
-  0x44,
-  0x41,
-  0x54,
-  0x78,
-  0x9c,
-  0x63,
-  0,
-  1,
-  0,
-  0,
-  5,
-  0,
-  1,
-  0x0d,
-  0x0a,
-  0x2d,
-  0xb4,
-  0,
-  0,
-  0,
-  0,
-  0x49,
-  0x45,
-  0x4e,
-  0x44,
-  0xae,
-  0x42,
-  0x60,
-  0x82
-))
+noPage <- local({
+  hex <- paste0(
+    "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489",
+    "0000000a49444154789c63000100000500010d0a2db40000000049454e44ae426082"
+  )
+  as.raw(strtoi(regmatches(hex, gregexpr("..", hex))[[1]], 16))
+})
 
 isNoPage <- function(path) {
   isTRUE(file.size(path) == length(noPage)) &&

@@ -116,6 +116,56 @@ test_that("a skip or an error costs no baseline", {
   expect_length(run(quote(plot(9)), cran = FALSE, env = c(NOT_CRAN = "true")), 1)
 })
 
+test_that("a skip or an error before the figure costs no baseline, and a deleted test does", {
+  inScratch()
+  run <- function(before, last = quote(expect_gdiff("last", function() plot(4)))) {
+    writeTest(
+      name = "early",
+      bquote({
+        check <- function(title, y) expect_gdiff(title = "A: helper", function() plot(y))
+        .(before)
+        check("A: helper", 1)
+      })
+    )
+    writeTest(
+      name = "loop",
+      bquote({
+        .(before)
+        expect_gdiff(paste("plot", 2), function() plot(2), variant = "other")
+      })
+    )
+    problemsOf({
+      expect_gdiff("first", function() plot(3))
+      .(last)
+    })
+    snapshots()
+  }
+  recorded <- run(NULL)
+  expect_length(recorded, 4)
+  expect_equal(run(quote(skip("later"))), recorded)
+  expect_equal(run(quote(stop("no data"))), recorded)
+  expect_equal(run(NULL, last = NULL), setdiff(recorded, "plots/last-001.png"))
+})
+
+test_that("a font size that changes by less than a point fails", {
+  inScratch()
+  run <- function(cex, session = quote(currentSession())) {
+    problemsOf({
+      label <- grid::textGrob("\u03b1 (1 Tf)", rot = 30, gp = grid::gpar(cex = .(cex)))
+      expect_gdiff("grid", label, session = .(session))
+      expect_gdiff("base", session = .(session), function() {
+        plot.new()
+        text(0.5, 0.5, quote(alpha), cex = .(cex))
+      })
+    })
+  }
+  run(0.63)
+  expect_length(run(0.63), 0)
+  expect_equal(grepl("style: font size 7.56 -> 8.4 in 1 label", run(0.7)), c(TRUE, TRUE))
+  # Another session gives only whole sizes, which still match.
+  expect_length(run(0.63, quote(localSession())), 0)
+})
+
 test_that("under CI a missing baseline fails, every time", {
   inScratch()
   for (again in 1:2) {
