@@ -28,7 +28,7 @@ gdiffAssert <- function(x, same = TRUE) {
     )
   }
   if (length(wrong) > 0) {
-    lines <- describeRows(lapply(x$rows, `[`, utils::head(wrong, 10)))
+    lines <- explainedRows(x, utils::head(wrong, 10))
     abort(
       "assertion",
       length(wrong),
@@ -40,4 +40,12 @@ gdiffAssert <- function(x, same = TRUE) {
     )
   }
   invisible(x)
+}
+
+# With their causes, since a log may be all that is left of the files.
+explainedRows <- function(x, rows) {
+  x$rows <- lapply(x$rows, `[`, rows)
+  why <- gdiffExplain(x, redraw = FALSE)
+  details <- why$detail[match(x$rows$name, why$name)]
+  paste0(describeRows(x$rows), ifelse(is.na(details), "", paste0("\n  ", details)))
 }

@@ -29,7 +29,8 @@ formatSessions <- function(sessions) {
 
 formatGroups <- function(x, most) {
   if (nrow(x) == 0) {
-    return("No pairs differ")
+    # A subset of an explanation is no verdict on the comparison.
+    return(if (length(attr(x, "pictures")) > 0) "No rows" else "No pairs differ")
   }
   pictures <- attr(x, "pictures")[x$name] %||% x$name
   copies <- sum(duplicated(pictures))

@@ -103,6 +103,7 @@ drawAndCompare <- function(sources, settings) {
     newSide(role, sources[[role]], directories[[role]][[1]], settings)
   })
   drawn <- writeSides(sides, settings)
+  warnOfIdleLibraries(sides, drawn)
   if (!settings$compare) {
     return(invisible())
   }

@@ -82,11 +82,20 @@ stopRecording <- function(...) {
   if (is.null(the$started)) {
     abort("recording", "Nothing is being recorded.", hint = "Call startRecording() first.")
   }
+  warnOfRedefinitions(the$started)
   endRecording(the$started)
   calls <- replayRecording(the$started, settings)
   # Only now, so that an interrupted replay can be tried again.
   the$started <- NULL
   calls
+}
+
+warnOfRedefinitions <- function(recorder) {
+  isLost <- function(target) !identical(target$home[[target$name]], target$hooked)
+  lost <- names(Filter(isLost, recorder$targets))
+  if (length(lost) > 0 && identical(the$recorder, recorder)) {
+    warn("redefined", "Calls to ", listed(lost), " were not recorded once it was defined again.")
+  }
 }
 
 definesTargets <- function(code, recorder) {

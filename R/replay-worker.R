@@ -41,6 +41,10 @@ runReplay <- function(job, draw) {
     rm(list = name, envir = testEnvironment)
   }
   covered <- if (job$measuresCoverage) countCoverage(job$instrumented)
+  if (identical(job$status, "value")) {
+    # Its test will not print the value, so no print method may count as covered.
+    draw <- function(figure) figure()
+  }
 
   # As a function, since withr undoes its changes when one returns.
   inTest <- function(code, last) {

@@ -56,3 +56,22 @@ sessionFacts <- function(info) {
   )
   facts[!is.na(facts) & nzchar(facts)]
 }
+
+# R looks past a library that lacks a package, so both sides may have used the same copy.
+warnOfIdleLibraries <- function(sides, drawn) {
+  libraries <- lapply(sides, function(side) if (isLocalSession(side$session)) side$session$libPaths)
+  if (length(sides) < 2 || identical(libraries$control, libraries$test)) {
+    return()
+  }
+  for (role in sideNames[lengths(libraries) > 0]) {
+    info <- drawn[[role]]$info
+    files <- as.character(unlist(lapply(c(info$otherPkgs, info$loadedOnly), attr, "file")))
+    if (!any(dirname(dirname(dirname(files))) %in% libraries[[role]])) {
+      warn(
+        "idle_library",
+        sprintf("The %s side loaded no package from '%s'. ", role, toString(libraries[[role]])),
+        "Check that the version to compare is installed there."
+      )
+    }
+  }
+}

@@ -2,11 +2,11 @@
 #'
 #' Writes `test-recorded-<function>.R` for each function. A call that draws or returns a plot
 #' becomes an [expect_gdiff()], whose first run records the baseline. Any other call becomes an
-#' `expect_equal()` on its value. Small values are written in the code, and large ones under
-#' `fixtures/`.
+#' `expect_equal()` on its value. Neither looks at what the call prints. Small values are
+#' written in the code, and large ones under `fixtures/`.
 #'
 #' A file's first line holds a checksum. Writing again replaces only files that still match
-#' theirs, and removes the fixtures that nothing uses any more. A file that you wrote or have
+#' theirs, names the tests that this drops, and removes the fixtures that nothing uses. A file that you wrote or have
 #' edited stays as it is, with a warning.
 #'
 #' The tests need gdiff, testthat and withr. A function that is in no package must be defined
@@ -39,12 +39,16 @@ gdiffWriteTests <- function(calls, dir) {
   })
   isFree <- lengths(inTheWay) == 0
   usedBefore <- fixturesNamedIn(paths[isFree])
+  testsBefore <- testsIn(paths[isFree])
   for (i in which(isFree)) {
     Map(replaceFile, fixtures[[i]], names(fixtures[[i]]))
     code <- testFileCode(groups[[i]])
     replaceFile(textBytes(c(checksumLine(code), code)), paths[i])
   }
   removeUnusedFixtures(usedBefore, dir)
+  if (length(dropped <- setdiff(testsBefore, testsIn(paths[isFree]))) > 0) {
+    message("Dropped ", counted(length(dropped), "earlier test"), ": ", listed(dropped))
+  }
   if (!all(isFree)) {
     warn(
       "not_overwritten",
@@ -92,6 +96,11 @@ checksumLine <- function(code) {
 isUnedited <- function(path) {
   lines <- linesIfAny(path)
   !isLink(path) && length(lines) > 1 && identical(lines[1], checksumLine(lines[-1]))
+}
+
+testsIn <- function(paths) {
+  pattern <- "^test_that[(](.*), [{]$"
+  sub(pattern, "\\1", grep(pattern, unlist(lapply(paths, linesIfAny)), value = TRUE))
 }
 
 fixturesNamedIn <- function(paths) {

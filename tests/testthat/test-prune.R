@@ -38,6 +38,20 @@ test_that("a package's source brings its helpers into the measure", {
   expect_error(gdiffPrune(calls[8], recordedSource), "None of", class = "gdiff_error_argument")
 })
 
+test_that("a value that its test does not print covers no print method", {
+  needsTime()
+  needsPackage("covr")
+  thing <- function() structure(is.function(print.thing), class = "thing")
+  print.thing <- function(x, ...) invisible(cat("A thing\n"))
+  capture.output(
+    calls <- gdiffRecord(functions = c("thing", "print.thing"), {
+      one <- thing()
+      print.thing(one)
+    })
+  )
+  expect_output(gdiffPrune(calls), "after pruning: 100.0% of lines, from 2 calls")
+})
+
 test_that("a call that fails while it is measured is kept, with a warning", {
   needsTime()
   needsPackage("covr")

@@ -96,6 +96,11 @@ test_that("startRecording() and stopRecording() bracket work, one recording at a
   expect_equal(rowsOf(calls)$call[1], 'nchar("four")')
   expect_identical(base::nchar, original)
   expect_error(stopRecording(), class = "gdiff_error_recording")
+
+  half <- function(x) x / 2
+  startRecording("half")
+  half <- function(x) x * 0.5
+  expect_warning(stopRecording(), "half", class = "gdiff_warning_redefined")
 })
 
 test_that("a script may define the function that is recorded", {

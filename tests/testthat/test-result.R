@@ -92,6 +92,7 @@ test_that("gdiffAssert() needs every row to be as asked", {
   inScratch()
   x <- mixedResult()
   expect_error(gdiffAssert(x), "4 of 6 pictures did not match")
+  expect_error(gdiffAssert(x), "differs from [^\n]*\n  (geometry|colour|elements): ")
   expect_error(gdiffAssert(x, same = FALSE), "5 of 6 pictures did not differ")
   unlink(c(Sys.glob("*/[def].svg"), "Control/c.svg", "Test/c.svg"))
   expect_s3_class(gdiffAssert(gdiffCompare(maxPixels = 1)), "gdiffComparison")

@@ -73,10 +73,13 @@ test_that("libPaths gives that version of a package, whatever is loaded here", {
   withr::defer(unloadNamespace("gdiffdemo"))
   sessions <- list(control = currentSession(old), test = currentSession(new))
   for (figure in list(inWorkspace(function() pic()), gdiffdemo::pic)) {
-    x <- gdiff(figure, session = sessions)
+    expect_silent(x <- gdiff(figure, session = sessions))
     expect_equal(statusOf(x), "different")
   }
   expect_output(print(gdiffExplain(x)), "gdiffdemo 1.0 -> 2.0")
+  dir.create("empty")
+  sessions$control <- localSession("empty")
+  expect_warning(gdiff(figure, session = sessions), "empty", class = "gdiff_warning_idle_library")
   # It was loaded from a library that is not on the search path.
   expect_equal(
     statusOf(gdiff(

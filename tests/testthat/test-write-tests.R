@@ -127,7 +127,8 @@ test_that("only files that gdiff wrote, and nobody edited, are overwritten", {
     unlink(path)
   }
   writeLines(readLines(paths[1]), paths[1], sep = "\r\n")
-  expect_equal(gdiffWriteTests(calls[-2], "tests"), paths)
+  expect_message(again <- gdiffWriteTests(calls[-2], "tests"), '1 earlier test: "f[(]2[)]"')
+  expect_equal(again, paths)
   expect_false(any(grepl("f(2)", readLines(paths[1]), fixed = TRUE)))
 
   cat("# A note\n", file = paths[1], append = TRUE)
