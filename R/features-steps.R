@@ -44,7 +44,8 @@ followStep <- function(plan, step) {
   phrase <- findPhrase(step$text)
   if (is.null(phrase)) {
     known <- paste0("  ", names(featurePhrases))
-    abort("feature", "Unknown step: ", step$text, hint = c("The steps are:", known))
+    quotes <- if (grepl("[\u201c\u201d]", step$text)) 'Use straight quotes ("), not curly ones.'
+    abort("feature", "Unknown step: ", step$text, hint = c(quotes, "The steps are:", known))
   }
   if (!is.null(step$table) && phrase$name != "I have some devices") {
     abort("feature", "This step takes no table.")

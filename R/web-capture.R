@@ -7,6 +7,10 @@ captureShot <- function(tab, shot, seed) {
     andThen(loadPage(tab, shot$url)) |>
     then(function(text) source <<- text) |>
     andThen(awaitReady(tab, shot$ready)) |>
+    # Before the steps, since scrolling would end a hover or close a menu.
+    andThen(
+      if (!is.null(shot$selector)) andThen(settle(tab), askPage(tab, "tour", shot$selector))
+    ) |>
     andThen(inTurn(shot$steps, function(step) {
       settle(tab) |>
         andThen(tab$waitingFor <- paste("the step", format(step))) |>

@@ -4,7 +4,7 @@
 #' CSS `:hover` and a library's drag handlers respond. The page settles after each step.
 #'
 #' A step acts on the first visible element that matches `selector`, and scrolls to it if need
-#' be. If there is none, the job fails.
+#' be. If there is none, or a banner or dialog covers it, the job fails.
 #'
 #' @param selector A CSS selector.
 #' @param by `c(right, down)` in pixels. `webDrag()` drags the element that far. `webScroll()`

@@ -103,7 +103,7 @@ pageScript <- function(wishes) {
       the$pageCode,
       javaScriptCall("prepare", wishes),
       "window.__gdiff =",
-      "  { loaded, appeared, holds, settled, scene, pointAt, giveFocus, bringToTop };",
+      "  { loaded, appeared, holds, settled, tour, scene, pointAt, giveFocus, bringToTop };",
       "})();"
     )
   )

@@ -29,7 +29,8 @@
 #' @param viewports A list of `c(width, height)` in pixels. The list's names go into the file
 #'   names, and default to the size, as in `1024x768`.
 #' @param selector A CSS selector. The picture shows its first visible match, in full, instead of
-#'   the viewport. `"html"` gives the whole document.
+#'   the viewport. `"html"` gives the whole document. A scrolling panel around the match is
+#'   unfolded; one inside it shows only what it is scrolled to.
 #' @param ready A CSS selector that matches once the page has finished drawing, or a JavaScript
 #'   expression, wrapped in `I()`, that is true by then.
 #' @param hide,remove CSS selectors of elements to leave out. Hidden ones keep their space.

@@ -1,4 +1,4 @@
-// Finds the elements that steps and pictures are about.
+// Finds the elements that steps are about, and a point at which to act on one.
 
 /** For how many milliseconds a settled page may still produce a missing element. */
 const GRACE = 3000;
@@ -49,11 +49,47 @@ async function pointAt(selector) {
   if (!point) {
     element.scrollIntoView({ block: "nearest", inline: "nearest" });
     await nextFrame();
-    // Some charts, such as plotly's, catch the mouse on a layer above their marks.
-    point = exposedPoint(element) ?? pointsOver(element)[0];
+    point = reachablePoint(element);
   }
-  if (!point) throw new Error(`'${selector}' cannot be brought into the viewport`);
-  return { value: point };
+  if (!point) {
+    // Away from any bar that is fixed to an edge.
+    element.scrollIntoView({ block: "center", inline: "center" });
+    await nextFrame();
+    point = reachablePoint(element);
+  }
+  if (point) return { value: point };
+  const cover = pointsOver(element).map((point) => overlayAt(point, element))[0];
+  if (!cover) throw new Error(`'${selector}' cannot be brought into the viewport`);
+  const name = cover.localName + (cover.id ? `#${cover.id}` : ["", ...cover.classList].join("."));
+  throw new Error(`'${selector}' is covered by '${name}'. Close that first, or use \`remove\``);
+}
+
+/**
+ * Some charts, such as plotly's, catch the mouse on a layer above their marks.
+ * @param {Element} element
+ */
+function reachablePoint(element) {
+  return exposedPoint(element) ?? pointsOver(element).find((point) => !overlayAt(point, element));
+}
+
+/**
+ * A banner, dialog or backdrop that would take the mouse in place of the element.
+ * @param {{x: number, y: number}} point
+ * @param {Element} element
+ */
+function overlayAt({ x, y }, element) {
+  return lineage(document.elementFromPoint(x, y)).find(
+    (layer) => !layer.contains(element) && /fixed|sticky/.test(getComputedStyle(layer).position),
+  );
+}
+
+/**
+ * An element, its parent, and so on.
+ * @param {Element | null} element
+ * @returns {HTMLElement[]}
+ */
+function lineage(element) {
+  return element ? [/** @type {HTMLElement} */ (element), ...lineage(element.parentElement)] : [];
 }
 
 /**
@@ -107,41 +143,4 @@ async function giveFocus(selector) {
 async function bringToTop(selector) {
   (await findVisible(selector)).scrollIntoView({ block: "start", inline: "nearest" });
   return {};
-}
-
-/**
- * The element's box in whole pixels of the document, and whether it leaves the viewport.
- * @param {string} selector
- */
-async function cropTo(selector) {
-  const element = await findVisible(selector);
-  // It may lie out of sight in a scrolling panel. Any other scrolling would end a hover.
-  if (!(await isInSight(element))) element.scrollIntoView({ block: "nearest", inline: "nearest" });
-  const box =
-    element === document.documentElement
-      ? new DOMRect(-scrollX, -scrollY, element.scrollWidth, element.scrollHeight)
-      : element.getBoundingClientRect();
-  const x = Math.max(0, Math.floor(box.left + scrollX));
-  const y = Math.max(0, Math.floor(box.top + scrollY));
-  const width = Math.ceil(box.right + scrollX) - x;
-  const height = Math.ceil(box.bottom + scrollY) - y;
-  if (width < 1 || height < 1) throw new Error(`'${selector}' has no area on the page`);
-  return {
-    clip: { x, y, width, height, scale: 1 },
-    overflows: box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight,
-  };
-}
-
-/**
- * @param {Element} element
- * @returns {Promise<boolean>}
- */
-function isInSight(element) {
-  return new Promise((resolve) => {
-    const observer = new IntersectionObserver(([entry]) => {
-      observer.disconnect();
-      resolve(entry.isIntersecting);
-    });
-    observer.observe(element);
-  });
 }

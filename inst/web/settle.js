@@ -141,5 +141,7 @@ async function scene(selector) {
     (url) => url !== location.href && url !== "" && !url.endsWith("/favicon.ico"),
   );
   const crop = selector === null ? {} : await cropTo(selector);
-  return { value: { ...crop, lostFiles, errors: mishaps.errors.slice(0, 3) } };
+  const failedOutputs = select(".shiny-output-error:not(.shiny-output-error-validation)");
+  const errors = failedOutputs.map(({ id, textContent }) => `the output ${id}: ${textContent}`);
+  return { value: { ...crop, lostFiles, errors: [...mishaps.errors, ...errors].slice(0, 3) } };
 }

@@ -62,6 +62,12 @@ test_that("a selector that matches nothing is named", {
   expect_match(failuresOf(smallPage("bars.html", webHover("'); x('"))), "is not a CSS selector")
 })
 
+test_that("a click that a backdrop would take fails", {
+  inSite()
+  page <- htmlFile("a", "<p id=a>A</p><div class=veil style='position: fixed; inset: 0'></div>")
+  expect_match(failuresOf(smallPage(page, webClick("#a"))), "'#a' is covered by 'div.veil'")
+})
+
 test_that("a failed page keeps its earlier picture, and does not pass", {
   inSite()
   page <- smallPage(paste0(localServer(), "bars.html"))
@@ -81,6 +87,8 @@ test_that("a script's error and a missing image are warnings", {
     "drawChart is not defined.*gone.png",
     class = "gdiff_warning_web_page"
   )
+  page <- smallPage(htmlFile("a", "<div id=plot class=shiny-output-error>no data</div>"))
+  expect_warning(picturesOf(page), "the output plot: no data", class = "gdiff_warning_web_page")
 })
 
 test_that("a browser that dies is an error, and the earlier output is whole", {

@@ -68,6 +68,44 @@ test_that("a selector crops to its element, wherever that is", {
   expect_equal(sizeOfPicture(picturesOf(smallPage("below.html", selector = "html"))), c(300, 2200))
 })
 
+test_that("a crop shows what is drawn only on scrolling, and what a panel cuts off", {
+  inSite()
+  gap <- "<div style='height: 5000px'></div>"
+  box <- "<div style='height: 50px; background: #0f0'></div>"
+  writeLines(
+    "<svg xmlns='http://www.w3.org/2000/svg'><rect width='200' height='50' fill='#0f0'/></svg>",
+    "green.svg"
+  )
+  observed <- c(
+    "<div id=b style='height: 50px'></div><script>new IntersectionObserver(([entry]) => {",
+    "  if (entry.isIntersecting) b.style.background = '#0f0' }).observe(b)</script>"
+  )
+  endsGreen <- function(files) {
+    colours <- vapply(files, colourAt, "", x = 9, y = 5040)
+    expect_equal(colours, stats::setNames(rep("#00FF00", length(files)), files))
+  }
+  endsGreen(picturesOf(smallPage(
+    selector = "html",
+    htmlFiles(
+      lazy = c(gap, "<img loading=lazy width=200 height=50 src=green.svg>"),
+      deferred = c(gap, "<div style='content-visibility: auto; height: 50px'>", box, "</div>"),
+      observed = c(gap, observed),
+      body = c("<style>html, body { height: 100%; overflow: auto }</style>", gap, box)
+    )
+  )))
+  inPanel <- function(style, last = box) {
+    c(sprintf("<div style='overflow: auto; %s'><div id=a>", style), gap, last, "</div></div>", gap)
+  }
+  endsGreen(picturesOf(smallPage(
+    selector = "#a",
+    htmlFiles(
+      panel = inPanel("height: 99px"),
+      fixed = inPanel("position: fixed; inset: 0"),
+      observed = inPanel("height: 99px", observed)
+    )
+  )))
+})
+
 test_that("hide keeps an element's space, and remove closes it", {
   inSite()
   page <- htmlFile(

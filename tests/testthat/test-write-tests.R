@@ -105,7 +105,7 @@ test_that("small values are inline, large ones are fixtures, and unused fixtures
 
   writeLines(basename(fixtures[2]), "t[1]/test-mine.R")
   saveRDS(1, "t[1]/fixtures/mine-01234567.rds")
-  gdiffWriteTests(calls[1], "t[1]")
+  expect_message(gdiffWriteTests(calls[1], "t[1]"), "Dropped 2")
   expect_equal(list.files("t[1]/fixtures"), c(basename(fixtures[2]), "mine-01234567.rds"))
 })
 

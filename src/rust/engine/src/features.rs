@@ -51,9 +51,12 @@ fn parse_tags(tags: &str) -> Result<TagOperation> {
 
 fn parse(text: &str, filter: Option<&TagOperation>) -> Result<Feature> {
     // Pasted text has no-break spaces, after which a keyword is not one.
-    let text = text.replace('\u{a0}', " ");
+    let text = text.replace('\u{a0}', " ").replace("\r\n", "\n").replace('\r', "\n");
     // Indentation means nothing in Gherkin, but the parser trips over it in places.
     let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().map(str::trim).collect();
+    if let Some(i) = lines.iter().position(|line| line.contains(|c: char| c < ' ' && c != '\t')) {
+        return Err(Error::Feature(format!("line {} has a control character. Remove it", i + 1)));
+    }
     let feature = parse_lines(&lines).map_err(|error| syntax_error(&lines, &error))?;
 
     let mut reader = Reader { lines, filter, scenarios: Vec::new(), prose: Vec::new() };
@@ -256,7 +259,7 @@ Feature: Charts
 
     #[test]
     fn windows_and_pasted_text_are_read() {
-        let text = "\u{feff}Feature: A\r\nScenario: B\r\n\tWhen\u{a0}I\u{a0}act\r\n";
+        let text = "\u{feff}Feature: A\r\nScenario: B\r\tWhen\u{a0}I\u{a0}act\r\n";
         assert_eq!(parse(text, None).unwrap().scenarios[0].steps[0].text, "I act");
     }
 
@@ -264,5 +267,7 @@ Feature: Charts
     fn a_syntax_error_names_its_line() {
         let error = parse("Feature: A\nScenario: B\nGiven c\nThn d\nThen e\n", None).unwrap_err();
         assert_eq!(error.to_string(), "line 4 is not Gherkin: Thn d");
+        let error = parse("Feature: A\nScenario: B\n\x1b[32mGiven c\n", None).unwrap_err();
+        assert_eq!(error.to_string(), "line 3 has a control character. Remove it");
     }
 }
