@@ -90,6 +90,33 @@ test_that("a small SVG that would take huge memory is broken", {
   expectBroken("a.svg", svgOf(), svgOf(tile, filled), "pattern's tile")
 })
 
+test_that("an image inside an SVG is held to the rules of a file", {
+  holding <- function(bytes) {
+    uri <- paste0("data:;base64,", processx::base64_encode(bytes))
+    svgOf(sprintf('<image width="50" height="50" href="%s"/>', uri))
+  }
+  inner <- function(...) holding(bytesOf(svgOf(...)))
+  square <- function(fill) sprintf('<rect width="90" height="90" fill="%s"/>', fill)
+  expect_equal(
+    compareWritten("a.svg", inner(square("red")), inner(square("blue")))$status,
+    "different"
+  )
+  expect_equal(compareWritten("a.svg", inner(), inner("<script>a</script>"))$status, "different")
+  expectBroken("a.svg", svgOf(), inner('<image href="b.png"/>'), "links to")
+  tile <- '<pattern id="p" width="600000" height="600000" patternUnits="userSpaceOnUse">'
+  expectBroken(
+    "a.svg",
+    svgOf(),
+    inner(tile, square("red"), "</pattern>", square("url(#p)")),
+    "tile"
+  )
+  photo <- bytesOf(drawnOn(jpeg, plot.new))
+  photo[grepRaw(as.raw(c(0xff, 0xc0)), photo, fixed = TRUE) + 5:8] <- as.raw(0xee)
+  expectBroken("a.svg", svgOf(), holding(photo), "limit of 500000000 pixels")
+  nested <- Reduce(function(file, level) holding(bytesOf(file)), 1:9, svgOf())
+  expectBroken("a.svg", svgOf(), nested, "levels of SVG images")
+})
+
 test_that("a page that memory cannot hold is broken, and R survives", {
   needsProgram("prlimit")
   inScratch()
@@ -161,6 +188,10 @@ test_that("a PDF with a damaged or missing part is broken", {
   at <- grepRaw("stream", whole) + 400
   expectBroken("a.pdf", fromBytes(whole), fromBytes(replace(whole, at, !whole[at])), "damaged")
   expectBroken("a.pdf", onePage(""), onePage("/Gone Do"), "missing")
+  expectBroken("a.pdf", onePage(""), onePage("(open 0 0 9 9 re f"), "breaks off")
+  inline <- function(side) onePage(sprintf("BI /W %d /H %d /CS /G /BPC 8 ID a\nEI", side, side))
+  expect_equal(compareWritten("a.pdf", onePage(""), inline(1))$status, "different")
+  expectBroken("a.pdf", onePage(""), inline(60000), "limit")
 })
 
 test_that("an annotation that the renderer does not draw still counts", {

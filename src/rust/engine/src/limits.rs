@@ -18,6 +18,7 @@ pub const FILE_BYTES: Limit = Limit { most: 4_000_000_000, what: "bytes" };
 pub const UNPACKED_BYTES: Limit = Limit { most: 1_000_000_000, what: "bytes once unpacked" };
 pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
 pub const SVG_ELEMENTS: Limit = Limit { most: 3_000_000, what: "elements, counting each use" };
+pub const SVG_IMAGE_NESTING: Limit = Limit { most: 8, what: "levels of SVG images" };
 pub const TILE_PIXELS: Limit = Limit { most: 100_000_000, what: "pixels in a pattern's tile" };
 pub const NESTED_USES: Limit =
     Limit { most: 2_000_000, what: "uses of forms, patterns and masks a page" };

@@ -19,13 +19,18 @@ pub struct Raster {
 
 impl Raster {
     pub fn open(bytes: Vec<u8>, format: ImageFormat) -> Result<Self> {
-        let (width, height) = decoder(&bytes, format).map_err(Error::damaged)?.dimensions();
-        Size::checked(width as usize, height as usize)?;
+        stated_size(&bytes, format)?;
         if !reaches_its_end(&bytes, format).unwrap_or(false) {
             return Err(Error::Truncated);
         }
         Ok(Self { bytes, format, frames: Frames::default() })
     }
+}
+
+/// The size in an image's header, if it is within the limits.
+pub fn stated_size(bytes: &[u8], format: ImageFormat) -> Result<Size> {
+    let (width, height) = decoder(bytes, format).map_err(Error::damaged)?.dimensions();
+    Size::checked(width as usize, height as usize)
 }
 
 fn reaches_its_end(bytes: &[u8], format: ImageFormat) -> Option<bool> {
@@ -83,12 +88,10 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> ImageResult<impl ImageDecoder> 
 }
 
 fn decode(bytes: &[u8], format: ImageFormat) -> Result<Vec<DynamicImage>> {
-    let header = decoder(bytes, format).map_err(Error::damaged)?;
-    let (width, height) = header.dimensions();
-    let size = Size::checked(width as usize, height as usize)?;
+    let colour = decoder(bytes, format).map_err(Error::damaged)?.color_type();
     // As decoded, and again with all its channels.
-    let colour = header.color_type();
-    size.check_room((colour.bytes_per_pixel() + 4 * sample_bytes(colour)).into())?;
+    let pixel_bytes = colour.bytes_per_pixel() + 4 * sample_bytes(colour);
+    stated_size(bytes, format)?.check_room(pixel_bytes.into())?;
     if format == ImageFormat::Jpeg {
         refuse_damaged_jpeg(bytes)?;
     }

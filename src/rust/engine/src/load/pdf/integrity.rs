@@ -39,9 +39,14 @@ pub fn check(pdf: &Pdf) -> Result<()> {
     Ok(())
 }
 
+/// An inline image abbreviates its keys.
+pub fn check_image_size(image: &Dict) -> Result<()> {
+    let side = |long: &str| image.get::<usize>(long).or_else(|| image.get(&long[..1])).unwrap_or(1);
+    limits::PIXELS.check(side("Width").saturating_mul(side("Height")))
+}
+
 fn check_stream(stream: &Stream) -> Result<()> {
-    let side = |key: &[u8]| stream.dict().get::<usize>(key).unwrap_or(1);
-    limits::PIXELS.check(side(b"Width").saturating_mul(side(b"Height")))?;
+    check_image_size(stream.dict())?;
     let (filters, packed) = (stream.filters(), stream.raw_data());
     // Packing twice would let a small file outgrow the check below.
     if filters

@@ -8,8 +8,12 @@ use hayro_syntax::object::dict::keys::{CHAR_PROCS, G, SMASK};
 use hayro_syntax::object::{Dict, Name, ObjectIdentifier, Stream};
 use hayro_syntax::page::{Page, Resources};
 
+use super::integrity::check_image_size;
 use super::operators::{is_form, resources_of};
 use crate::{Error, Result, limits};
+
+/// hayro stops at bad syntax as if the page had ended, so a last operator is added to look for.
+const END: &[u8] = b"gdiffEnd";
 
 /// For rendering: passes over a page that has nothing to nest.
 pub fn check_if_nested(page: &Page) -> Result<()> {
@@ -21,7 +25,7 @@ pub fn check_if_nested(page: &Page) -> Result<()> {
     if nests { check(page) } else { Ok(()) }
 }
 
-/// Also refuses a page that uses something missing, which hayro would skip.
+/// Also refuses a page that uses something missing or breaks off, which hayro would skip.
 pub fn check(page: &Page) -> Result<()> {
     Uses::default().within(page.page_stream().unwrap_or_default(), page.resources(), 0).map(drop)
 }
@@ -61,8 +65,11 @@ impl Uses {
         limits::NESTING.check(depth)?;
         // A pattern, mask or font may run again for everything painted after it is set.
         let (mut uses, mut per_paint) = (0_usize, 0);
-        let mut instructions = UntypedIter::new(content);
+        let content = [content, b"\n", END].concat();
+        let mut instructions = UntypedIter::new(&content);
+        let mut has_ended = false;
         while let Some(instruction) = instructions.next() {
+            has_ended = &**instruction.operator == END;
             let name = instruction.operands().find_map(|operand| operand.clone().into_name());
             let set = match (&**instruction.operator, name) {
                 (b"Do", Some(key)) => {
@@ -77,6 +84,11 @@ impl Uses {
                 (b"gs", Some(key)) => Vec::from_iter(
                     soft_mask(resources, &key).map(|mask| present(mask.get(G))).transpose()?,
                 ),
+                (b"BI", _) => {
+                    let mut images = instruction.operands().filter_map(|o| o.clone().into_stream());
+                    images.try_for_each(|image| check_image_size(image.dict()))?;
+                    Vec::new()
+                }
                 (b"Tf", Some(key)) => {
                     present(resources.get_font(&key)).map(|_| glyph_programs(resources, &key))?
                 }
@@ -95,6 +107,6 @@ impl Uses {
             }
             limits::NESTED_USES.check(uses)?;
         }
-        Ok(uses)
+        if has_ended { Ok(uses) } else { Err(Error::damaged("a page breaks off part way")) }
     }
 }

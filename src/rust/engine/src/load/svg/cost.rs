@@ -7,11 +7,9 @@ use rustc_hash::FxHashMap;
 use crate::{Result, limits};
 
 /// Counts the elements once every reference has been replaced by what it refers to.
-pub fn check_references(xml: &Document) -> Result<()> {
+pub fn count_elements(xml: &Document) -> Result<usize> {
     let ids = xml.descendants().filter_map(|element| Some((element.attribute("id")?, element)));
-    Expansion { ids: ids.collect(), known: FxHashMap::default() }
-        .of(xml.root_element(), 0)
-        .map(drop)
+    Expansion { ids: ids.collect(), known: FxHashMap::default() }.of(xml.root_element(), 0)
 }
 
 struct Expansion<'a, 'input> {
@@ -58,12 +56,12 @@ impl Expansion<'_, '_> {
 /// resvg draws a pattern's whole tile, however little of it shows.
 pub fn check_tiles(group: &Group, scale: f32) -> Result<()> {
     group.children().iter().try_for_each(|part| match part {
-        Part::Group(inner) => {
-            let mask = inner.mask().map_or(Ok(()), |mask| check_tiles(mask.root(), scale));
-            mask.and_then(|()| check_tiles(inner, scale))
-        }
+        Part::Group(inner) => check_tiles(inner, scale).and(check_subroots(part, scale)),
         Part::Text(text) => check_tiles(text.flattened(), scale),
-        Part::Image(_) => Ok(()),
+        Part::Image(image) => {
+            let (x, y) = image.abs_transform().get_scale();
+            check_subroots(part, scale * x.max(y))
+        }
         Part::Path(path) => {
             let paints =
                 [path.fill().map(|fill| fill.paint()), path.stroke().map(|stroke| stroke.paint())];
@@ -76,4 +74,11 @@ pub fn check_tiles(group: &Group, scale: f32) -> Result<()> {
             })
         }
     })
+}
+
+/// Those of masks, filters and SVG images.
+fn check_subroots(part: &Part, scale: f32) -> Result<()> {
+    let mut outcome = Ok(());
+    part.subroots(|root| outcome = outcome.clone().and_then(|()| check_tiles(root, scale)));
+    outcome
 }

@@ -2,7 +2,14 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use crate::load::unpack;
 use crate::{Error, Result, limits};
+
+pub fn text(bytes: Vec<u8>) -> Result<String> {
+    let is_packed = bytes.starts_with(super::GZIP);
+    String::from_utf8(if is_packed { unpack(sirocco::Format::Gzip, &bytes)? } else { bytes })
+        .map_err(|_| Error::Unsupported("SVG that is not in UTF-8; save it as UTF-8".into()))
+}
 
 pub fn parse(text: &str) -> Result<Document<'_>> {
     let text = text.trim_start_matches('\u{feff}').trim_start();

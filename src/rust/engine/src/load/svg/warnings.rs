@@ -14,14 +14,14 @@ impl log::Log for Listener {
     }
 
     fn log(&self, record: &log::Record) {
-        HEARD.with_borrow_mut(|heard| {
-            if let Some(heard) = heard {
-                heard.push(record.args().to_string());
-            }
-        });
+        add(record.args().to_string());
     }
 
     fn flush(&self) {}
+}
+
+pub fn add(warning: String) {
+    HEARD.with_borrow_mut(|heard| heard.as_mut().map(|heard| heard.push(warning)));
 }
 
 /// The result of `work`, and the warnings that it logged on this thread.
