@@ -40,6 +40,12 @@ magickSeconds <- function(dir, read = magick::image_read) {
   })
 }
 
+plainBrowser <- function() {
+  asRoot <- if (Sys.info()[["effective_user"]] == "root") "--no-sandbox"
+  arguments <- c(setdiff(chromote::default_chrome_args(), "--no-sandbox"), asRoot)
+  chromote::Chromote$new(chromote::Chrome$new(args = arguments))
+}
+
 runRscript <- function(...) {
   writeLines(c(...), script <- tempfile())
   processx::run(file.path(R.home("bin"), "Rscript"), script)

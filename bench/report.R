@@ -17,11 +17,7 @@ repeatPairs <- function(count) {
 
 # Seconds from asking for the page until a key has selected the second pair and it is outlined.
 responseTime <- function(file) {
-  arguments <- setdiff(chromote::default_chrome_args(), "--no-sandbox")
-  if (Sys.info()[["effective_user"]] == "root") {
-    arguments <- c(arguments, "--no-sandbox")
-  }
-  browser <- chromote::Chromote$new(chromote::Chrome$new(args = arguments))
+  browser <- plainBrowser()
   on.exit(browser$close())
   tab <- browser$new_session()
   waitFor <- function(selector) {
@@ -50,11 +46,7 @@ timeReport <- function(count, times) {
   c(
     compare = fastest(compare, times),
     write = fastest(function() gdiffReport(x, file), times),
-    respond = if (count <= 1000 && requireNamespace("chromote", quietly = TRUE)) {
-      responseTime(file)
-    } else {
-      NA
-    }
+    respond = if (count <= 1000) responseTime(file)
   )
 }
 

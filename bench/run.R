@@ -9,7 +9,7 @@ arguments <- commandArgs(trailingOnly = TRUE)
 seed <- as.integer(c(arguments, 1)[1])
 parts <- arguments[-1]
 if (length(parts) == 0) {
-  parts <- c("png", "vector", "metrics", "drawing", "snapshots", "report", "scale", "web")
+  parts <- c("png", "vector", "metrics", "drawing", "snapshots", "scale", "report", "web")
 }
 bench <- normalizePath("bench")
 work <- normalizePath(".work")
@@ -30,11 +30,9 @@ compareWorkload <- function(name, ...) {
   gdiffCompare(file.path(workload(name), "control"), file.path(workload(name), "test"), name, ...)
 }
 
-for (part in parts) {
-  if (part == "web" && !nzchar(system.file(package = "chromote"))) {
-    message("Skipping web pages: this R has no chromote")
-    next
-  }
+forBrowser <- if (!nzchar(system.file(package = "chromote"))) intersect(parts, c("report", "web"))
+
+for (part in setdiff(parts, forBrowser)) {
   rows <- withr::with_tempdir(source(file.path(bench, paste0(part, ".R")), local = new.env())$value)
   ratio <- rows$theirs / rows$ours
   cat(
@@ -49,4 +47,10 @@ for (part in parts) {
       rows$goal
     )
   )
+}
+
+if (length(forBrowser) > 0 && nzchar(Sys.getenv("GDIFF_TEST_R"))) {
+  quit(status = system2("tools/newer-r.sh", c("Rscript", "bench/run.R", seed, forBrowser)))
+} else if (length(forBrowser) > 0) {
+  message("Skipped ", toString(forBrowser), ": this R has no chromote, and GDIFF_TEST_R is not set")
 }

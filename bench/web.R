@@ -18,10 +18,7 @@ for (i in seq_along(pages)) {
 }
 
 withChromote <- function() {
-  asRoot <- if (Sys.info()[["effective_user"]] == "root") "--no-sandbox"
-  browser <- chromote::Chromote$new(chromote::Chrome$new(
-    args = c(chromote::default_chrome_args(), asRoot)
-  ))
+  browser <- plainBrowser()
   on.exit(browser$close())
   for (page in pages) {
     tab <- browser$new_session(width = 1024, height = 768)
