@@ -11,8 +11,8 @@
 #' in a bundled font, and compared by its name.
 #'
 #' `pdf()` sets the limits. The picture's font sizes are rounded to whole points, although
-#' [expect_gdiff()] compares the exact ones. A tiling pattern always
-#' repeats. A repeating gradient, or a compositing operator that PDF lacks, is an error.
+#' [expect_gdiff()] compares the exact ones. A tiling pattern always repeats. A repeating
+#' gradient, or a compositing operator that PDF lacks, is an error.
 #'
 #' @param width,height The size in inches.
 #' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and

@@ -21,10 +21,11 @@ and \code{after}.
 }
 \description{
 Replays each call with covr's counters in the code, and keeps a small set that runs all the
-code that the calls run together. It prints the share of lines covered before and after.
+lines that the calls run together. It prints the share of lines covered before and after.
 }
 \details{
-Code that a drawing call runs stays covered by a drawing call. Only R code is measured. A call
+Code that a drawing call runs stays covered by a drawing call. Only R code is measured, and
+covr does not tell the branches within a statement apart, as in \code{x <- if (a) b else c}. A call
 that cannot be measured is kept: one that fails now, with a warning, or one to a function from
 outside the package in \code{path}.
 }

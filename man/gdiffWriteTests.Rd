@@ -17,12 +17,12 @@ The paths of the test files that were written, invisibly.
 \description{
 Writes \verb{test-recorded-<function>.R} for each function. A call that draws or returns a plot
 becomes an \code{\link[=expect_gdiff]{expect_gdiff()}}, whose first run records the baseline. Any other call becomes an
-\code{expect_equal()} on its value. Small values are written in the code, and large ones under
-\verb{fixtures/}.
+\code{expect_equal()} on its value. Neither looks at what the call prints. Small values are
+written in the code, and large ones under \verb{fixtures/}.
 }
 \details{
 A file's first line holds a checksum. Writing again replaces only files that still match
-theirs, and removes the fixtures that nothing uses any more. A file that you wrote or have
+theirs, names the tests that this drops, and removes the fixtures that nothing uses. A file that you wrote or have
 edited stays as it is, with a warning.
 
 The tests need gdiff, testthat and withr. A function that is in no package must be defined

@@ -27,7 +27,8 @@ shown; other letters appear as boxes. A font family that \code{\link[grDevices:p
 added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
 in a bundled font, and compared by its name.
 
-\code{pdf()} sets the limits. Font sizes are rounded to whole points, and a tiling pattern always
+\code{pdf()} sets the limits. The picture's font sizes are rounded to whole points, although
+\code{\link[=expect_gdiff]{expect_gdiff()}} compares the exact ones. A tiling pattern always
 repeats. A repeating gradient, or a compositing operator that PDF lacks, is an error.
 }
 \examples{

@@ -43,7 +43,7 @@ CSS \verb{:hover} and a library's drag handlers respond. The page settles after 
 }
 \details{
 A step acts on the first visible element that matches \code{selector}, and scrolls to it if need
-be. If there is none, the job fails.
+be. If there is none, or a banner or dialog covers it, the job fails.
 }
 \examples{
 webPage("http://localhost:8000/", steps = list(

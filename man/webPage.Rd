@@ -24,7 +24,8 @@ path a line. In that file, \verb{#} starts a comment and paths are relative to t
 names, and default to the size, as in \verb{1024x768}.}
 
 \item{selector}{A CSS selector. The picture shows its first visible match, in full, instead of
-the viewport. \code{"html"} gives the whole document.}
+the viewport. \code{"html"} gives the whole document. A scrolling panel around the match is
+unfolded; one inside it shows only what it is scrolled to.}
 
 \item{ready}{A CSS selector that matches once the page has finished drawing, or a JavaScript
 expression, wrapped in \code{I()}, that is true by then.}
