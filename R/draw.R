@@ -68,6 +68,9 @@ request <- function(handler, argument = NULL) list(handler = handler, argument =
 
 # For requests that must succeed. Returns each pool's values.
 askOrStop <- function(pools, requests, sides) {
+  if (all(lengths(requests) == 0)) {
+    return(requests)
+  }
   Map(ask(pools, requests), sides, f = function(replies, side) {
     lapply(replies, function(reply) {
       if (is.null(reply$error)) reply$value else sessionFailed(side$session, reply$error)
@@ -78,7 +81,7 @@ askOrStop <- function(pools, requests, sides) {
 checkReady <- function(pools, sides) {
   greetings <- lapply(pools, function(pool) rep(list(request("ready")), pool$size))
   for (versions in lapply(askOrStop(pools, greetings, sides), unlist)) {
-    if (length(unique(versions)) > 1) {
+    if (any(versions != versions[1])) {
       warn(
         "mixed_versions",
         "The nodes run different R versions (",

@@ -62,16 +62,16 @@ drawSnapshot <- function(fig, title, settings, stage) {
     exactSizes = TRUE
   )
   drawn <- tryCatch(
-    drawSides(list(figure = side), settings, stage)$figure,
+    drawSides(list(figure = side), settings, stage),
     gdiff_error_figure = function(error) {
       stop(error$parent %||% error)
     }
   )
-  if (length(drawn$failures) > 0) {
-    figureFailed(title, "figure", drawn$failures[[1]]$message)
+  for (failure in drawn$figure$failures) {
+    figureFailed(title, "figure", failure$message)
   }
   tryCatch(
-    finishPages(drawn, settings, render = FALSE)$pages,
+    finishSides(drawn, settings, render = FALSE)$figure$pages,
     gdiff_error_nothing_drawn = function(error) {
       nothingDrawn(title)
     }

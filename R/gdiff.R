@@ -143,23 +143,16 @@ writeSides <- function(sides, settings) {
   }
   stage <- scratchDirectory()
   on.exit(removeDirectory(stage))
-  drawn <- lapply(drawSides(sides, settings, stage), finishPages, settings)
+  drawn <- finishSides(drawSides(sides, settings, stage), settings)
   outputs <- lapply(names(sides), function(role) {
-    isShared <- identical(drawn[[role]]$info, drawn[[1]]$info)
-    session <- file.path(stage, if (isShared) "session.rds" else "other-session.rds")
-    if (!file.exists(session)) {
-      writeWhole(serialize(drawn[[role]]$info, NULL, version = 2), session)
-    }
-    c(
-      list(dir = sides[[role]]$directory$path, clean = sides[[role]]$clean, session = session),
-      drawn[[role]][c("pages", "failures")]
+    list(
+      dir = sides[[role]]$directory$path,
+      clean = sides[[role]]$clean,
+      session = serialize(drawn[[role]]$info, NULL, version = 2),
+      pages = drawn[[role]]$pages,
+      failures = drawn[[role]]$failures
     )
   })
-  engine(
-    "publish",
-    outputs,
-    threads = settings$ncpu,
-    activity = "Saving"
-  )
+  engine("publish", outputs, threads = settings$ncpu, activity = "Saving")
   drawn
 }

@@ -2,15 +2,17 @@
 stageFiles <- function(openings, job, side) {
   perDevice <- Map(openings, side$devices, f = function(openings, device) {
     lapply(openings, function(opening) {
-      rest <- ifelse(
-        startsWith(opening$files, job$stem),
-        substring(opening$files, nchar(job$stem) + 1),
-        opening$files
-      )
+      rest <- substring(opening$files, startsWith(opening$files, job$stem) * nchar(job$stem) + 1)
       # Not the device's stated suffix, which is its name unless the user says otherwise.
       suffix <- sub("^[^.]*", "", rest)
-      suffix[!nzchar(suffix)] <- dotted(device$suffix)
-      inOrder <- order(nchar(rest), rest, method = "radix")
+      if (!all(nzchar(suffix))) {
+        suffix[!nzchar(suffix)] <- dotted(device$suffix)
+      }
+      inOrder <- if (length(rest) > 1) {
+        order(nchar(rest), rest, method = "radix")
+      } else {
+        seq_along(rest)
+      }
       .mapply(
         list,
         list(path = file.path(opening$dir, opening$files)[inOrder], suffix = suffix[inOrder]),
@@ -29,19 +31,13 @@ stageFiles <- function(openings, job, side) {
   unlist(unlist(perDevice, recursive = FALSE), recursive = FALSE)
 }
 
-# Turns a side's `files` into named `pages`. With `render = FALSE`, the portable
+# Turns each side's `files` into named `pages`. With `render = FALSE`, the portable
 # device's files stay PDF.
-finishPages <- function(drawn, settings, render = TRUE) {
-  files <- drawn$files
-  toFinish <- lapply(files, `[`, c("path", "alone", "pages", if (render) "dpi"))
-  holdsPage <- tryCatch(
-    engine(
-      "finish",
-      toFinish,
-      rendering(),
-      threads = settings$ncpu,
-      activity = "Rendering"
-    ),
+finishSides <- function(sides, settings, render = TRUE) {
+  files <- lapply(sides, `[[`, "files")
+  toFinish <- lapply(do.call(c, unname(files)), `[`, c("path", "alone", "pages", if (render) "dpi"))
+  holdsPage <- withCallingHandlers(
+    engine("finish", toFinish, rendering(), threads = settings$ncpu, activity = "Rendering"),
     gdiff_error_broken_file = function(error) {
       abort(
         "io",
@@ -51,22 +47,25 @@ finishPages <- function(drawn, settings, render = TRUE) {
       )
     }
   )
-  files <- files[as.logical(holdsPage)]
-  blank <- setdiff(drawn$required, field(files, "job"))
+  owners <- rep(seq_along(sides), lengths(files))
+  for (i in seq_along(sides)) {
+    sides[[i]] <- namePages(sides[[i]], files[[i]][as.logical(holdsPage[owners == i])])
+  }
+  sides
+}
+
+namePages <- function(drawn, files) {
+  blank <- drawn$required[!drawn$required %in% field(files, "job")]
   if (length(blank) > 0) {
     nothingDrawn(blank[1])
   }
-  series <- paste(field(files, "job"), field(files, "suffix"), sep = "/")
-  numbers <- integer(length(files))
-  for (members in split(seq_along(files), series)) {
-    numbers[members] <- seq_along(members)
-  }
-  pages <- Map(files, numbers, f = function(file, number) {
-    .mapply(
-      list,
-      list(name = pageName(file$stems, number, file$suffix)),
-      file[c("path", "job", "inches", "dpi", "lost")]
-    )
+  lastPages <- new.env()
+  pages <- lapply(files, function(file) {
+    series <- paste(file$stems[1], file$suffix)
+    number <- lastPages[[series]] <- (lastPages[[series]] %||% 0) + 1
+    lapply(pageName(file$stems, number, file$suffix), function(name) {
+      c(name = name, file[c("path", "job", "inches", "dpi", "lost")])
+    })
   })
   drawn$pages <- c(list(), drawn$pages, unlist(pages, recursive = FALSE))
   drawn$failures <- as.list(drawn$failures)

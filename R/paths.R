@@ -23,7 +23,7 @@ resolveDirectories <- function(...) {
   roles <- rep(names(given), lengths(given))
   shown <- unlist(given, use.names = FALSE)
   paths <- vapply(shown, resolvePath, "", USE.NAMES = FALSE)
-  keys <- if (Sys.info()[["sysname"]] == "Linux") paths else tolower(paths)
+  keys <- if (startsWith(R.version$os, "linux")) paths else tolower(paths)
   if (second <- anyDuplicated(keys)) {
     first <- match(keys[second], keys)
     abort(
@@ -42,7 +42,9 @@ resolveDirectories <- function(...) {
   if (any(isFile)) {
     abort("directory", "'", shown[isFile][1], "' is a file, not a directory.")
   }
-  lapply(split(seq_along(paths), roles), function(i) records(path = paths[i], shown = shown[i]))
+  directories <- records(path = paths, shown = shown)
+  given[] <- lapply(names(given), function(role) directories[roles == role])
+  given
 }
 
 checkDirectoriesExist <- function(directories, role) {
@@ -68,7 +70,11 @@ scratchDirectory <- function(pattern = "gdiff") {
   path
 }
 
-removeDirectory <- function(path) unlink(path, recursive = TRUE, force = TRUE, expand = FALSE)
+removeDirectory <- function(path) {
+  # Forcing changes the mode of every file first, and is seldom needed.
+  remove <- function(force) unlink(path, recursive = TRUE, force = force, expand = FALSE) == 0
+  invisible(remove(force = FALSE) || remove(force = TRUE))
+}
 
 readBytes <- function(path) readBin(path, "raw", file.size(path))
 

@@ -98,7 +98,11 @@ ask <- function(pools, requests, activity = NULL) {
   for (role in names(pools)[!hasLinks]) {
     replies[[role]] <- as.list(pools[[role]]$answer(requests[[role]], tick))
   }
+  if (any(hasLinks)) askLinks(pools, requests, replies, tick) else replies
+}
 
+# Gives each request to whichever of its pool's links is free, and fills in `replies`.
+askLinks <- function(pools, requests, replies, tick) {
   links <- unlist(lapply(pools, `[[`, "links"), recursive = FALSE)
   roles <- rep(names(pools), vapply(pools, function(pool) length(pool$links), 0))
   sent <- lapply(requests, function(requests) 0)

@@ -113,7 +113,7 @@ redrawJobs <- function(recipe, jobs, stage) {
       )
     }
   )
-  lapply(drawSides(sides, recipe$settings, stage), finishPages, recipe$settings)
+  finishSides(drawSides(sides, recipe$settings, stage), recipe$settings)
 }
 
 # The portable device, at the size of `device` and with those of its settings that it shares.

@@ -16,14 +16,29 @@ pages <- tools::Rd_db("graphics")
 for (name in names(pages)) {
   tools::Rd2ex(pages[[name]], file.path("topics", paste0(name, ".R")), commentDonttest = TRUE)
 }
-eachTopic <- quote(
-  for (topic in list.files("topics", full.names = TRUE)) {
-    png(tempfile(fileext = "-%03d.png"))
-    set.seed(1)
-    try(source(topic, local = new.env(), print.eval = TRUE))
-    graphics.off()
-  }
-)
+drawTopic <- quote({
+  png(tempfile(fileext = "-%03d.png"))
+  set.seed(1)
+  try(source(topic, local = new.env(), print.eval = TRUE))
+  graphics.off()
+})
+eachTopic <- function(code) {
+  deparse(bquote(
+    for (topic in list.files("topics", full.names = TRUE)) {
+      .(code)
+    }
+  ))
+}
+
+# The least that isolating each topic can cost: two sides at once, with nothing of gdiff's.
+forkBothSides <- function() {
+  inFork <- bquote(parallel::mccollect(parallel::mcparallel(.(drawTopic), silent = TRUE)))
+  script <- c(once, "Sys.sleep(0.02)", eachTopic(inFork))
+  writeLines(script, "forks.R")
+  sides <- replicate(2, processx::process$new(file.path(R.home("bin"), "Rscript"), "forks.R"))
+  lapply(sides, function(side) side$wait())
+}
+plainly <- fastest(function() runRscript(eachTopic(drawTopic)))
 
 rbind(
   measure(
@@ -51,7 +66,14 @@ rbind(
     '`gdiffPackage("graphics")`',
     "an Rscript that draws each topic once",
     fastest(function() gdiffPackage("graphics")),
-    fastest(function() runRscript(deparse(eachTopic))),
+    plainly,
     "at most 1.5 times"
+  ),
+  measure(
+    "Two Rscripts that fork for each topic",
+    "the same",
+    fastest(forkBothSides),
+    plainly,
+    "none"
   )
 )

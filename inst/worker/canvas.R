@@ -67,10 +67,9 @@ newCanvas <- function(device, prefix, stem) {
       }
       isClosed <<- TRUE
       on.exit({
-        for (number in setdiff(grDevices::dev.list(), foreign)) {
-          grDevices::dev.off(number)
-        }
-        if (current %in% grDevices::dev.list()) grDevices::dev.set(current)
+        open <- grDevices::dev.list()
+        lapply(open[!open %in% foreign], grDevices::dev.off)
+        if (current %in% open) grDevices::dev.set(current)
       })
       for (hook in names(hooks)) {
         setHooks(hook, hooks[[hook]])

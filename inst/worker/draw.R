@@ -45,8 +45,11 @@ beyondPdf <- c(
 drawOn <- function(device, prefix, job, setup) {
   restore <- saveState(job$figure)
   canvas <- newCanvas(device, prefix, job$stem)
+  openings <- NULL
   on.exit({
-    try(canvas$close(), silent = TRUE)
+    if (is.null(openings)) {
+      try(canvas$close(), silent = TRUE)
+    }
     restore()
   })
   if (!is.null(job$code)) {
@@ -86,7 +89,8 @@ drawOn <- function(device, prefix, job, setup) {
     if (!is.null(setup$compilerLevel)) {
       compiler::enableJIT(0)
     }
-    lapply(canvas$close(), c, lost = if (!is.null(lost)) paste(lost, collapse = ", "))
+    openings <- canvas$close()
+    lapply(openings, c, lost = if (!is.null(lost)) paste(lost, collapse = ", "))
   })
 }
 

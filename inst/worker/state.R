@@ -28,7 +28,7 @@ saveState <- function(figure) {
     while (sink.number() > sinks) {
       sink()
     }
-    options(settings[intersect(c("device", "device.ask.default"), names(settings))])
+    options(settings[names(settings) %in% c("device", "device.ask.default")])
     restoreValues(settings, as.list(.Options), ours, options, function(names) {
       options(sapply(names, function(name) NULL))
     })
@@ -69,6 +69,8 @@ restoreValues <- function(old, now, ours, set, unset) {
   if (length(added) > 0) unset(added)
 }
 
+loadEvents <- sapply(c("ggplot2", "lattice"), packageEvent, "onLoad")
+
 # A theme or default that the control set would otherwise hide its absence from the test.
 saveThemes <- function() {
   savers <- list(ggplot2 = saveGgplot, lattice = saveLattice)
@@ -78,7 +80,7 @@ saveThemes <- function() {
     if (isNamespaceLoaded(package)) {
       return(note())
     }
-    event <- packageEvent(package, "onLoad")
+    event <- loadEvents[[package]]
     hooks <- getHook(event)
     setHooks(event, c(hooks, note))
     restorers <<- c(restorers, function() setHooks(event, hooks))

@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use serde_json::Value;
 
-/// A named list is an object, and any other list an array. A vector of length one is
+/// A named list is an object, and any other list or raw vector an array. A vector of length one is
 /// a scalar, and `NULL` and `NA` are null.
 pub fn from_r(object: &Robj) -> Value {
     if let Some(list) = object.as_list().filter(|_| !object.is_null()) {
@@ -13,7 +13,9 @@ pub fn from_r(object: &Robj) -> Value {
             None => values.collect(),
         };
     }
-    if object.is_null() || object.is_na() {
+    if let Some(bytes) = object.as_raw_slice() {
+        bytes.into()
+    } else if object.is_null() || object.is_na() {
         Value::Null
     } else if let Some(text) = object.as_str() {
         // Bytes that are UTF-8 already pass as they are, which also serves the C locale.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::manifest::RecordNames;
 use super::{Contents, Entry, Manifest, Transaction, digest};
 use crate::error::InFile;
-use crate::load::Picture;
+use crate::load::{Picture, read};
 use crate::{Error, Progress, Rendering, Result};
 
 /// The changes to one control directory.
@@ -92,7 +92,7 @@ fn prepare(
     if let Some(session) = equals.as_ref().map(|test| test.join(RecordNames::of(test).session))
         && session.exists()
     {
-        transaction.write_session(&session)?;
+        transaction.write_session(&read(&session)?)?;
     }
 
     // A failure stands until every page of its job has been accepted.

@@ -19,7 +19,7 @@ pub struct Output {
     pages: Vec<StagedPage>,
     failures: Vec<Failure>,
     /// The RDS file that describes the session.
-    session: PathBuf,
+    session: Vec<u8>,
 }
 
 #[derive(Deserialize)]

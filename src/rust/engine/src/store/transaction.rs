@@ -52,12 +52,12 @@ impl Transaction {
         if is_current { Ok(()) } else { self.write(name, bytes) }
     }
 
-    pub fn write_session(&self, source: &Path) -> Result<()> {
+    pub fn write_session(&self, rds: &[u8]) -> Result<()> {
         let names = RecordNames::of(&self.dir);
         if names.has_foreign_session(&self.dir) {
             return Err(Error::ForeignFile(self.dir.join(names.session)));
         }
-        self.update(names.session, &read(source)?)
+        self.update(names.session, rds)
     }
 
     /// Fails if writing these names would replace something that gdiff did not write.
