@@ -12,7 +12,8 @@
 #'
 #' `pdf()` sets the limits. The picture's font sizes are rounded to whole points, although
 #' [expect_gdiff()] compares the exact ones. A tiling pattern always repeats. A repeating
-#' gradient, or a compositing operator that PDF lacks, is an error.
+#' gradient, a compositing operator that PDF lacks, or a path made of text and anything more, is an
+#' error.
 #'
 #' @param width,height The size in inches.
 #' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and

@@ -19,13 +19,20 @@ keepNamedSnapshots <- function(snapshotter, root) {
   current <- snapshotter$file
   on.exit(snapshotter$file <- current)
   pattern <- snapshotPattern("[a-z0-9-]+")
-  for (script in list.files(dirname(root), "^test.*[.][Rr]$", full.names = TRUE)) {
+  scripts <- list.files(dirname(root), "^test.*[.][Rr]$")
+  files <- gsub("^test[-_]|[.][Rr]$", "", scripts)
+  # A parallel worker can speak only for its own file.
+  for (i in which(!testthat::is_parallel() | files %in% current)) {
     # A name is announced for whichever file is current.
-    snapshotter$file <- gsub("^test[-_]|[.][Rr]$", "", basename(script))
+    snapshotter$file <- files[i]
     names <- everySnapshot(list(root = root, file = snapshotter$file), pattern)
     if (length(names) > 0) {
       titles <- tryCatch(
-        titlesIn(parse(script, keep.source = FALSE, encoding = "UTF-8")),
+        titlesIn(parse(
+          file.path(dirname(root), scripts[i]),
+          keep.source = FALSE,
+          encoding = "UTF-8"
+        )),
         error = function(error) NA
       )
       stems <- vapply(unique(titles[!is.na(titles)]), snapshotStem, "")

@@ -22,8 +22,8 @@ written in the code, and large ones under \verb{fixtures/}.
 }
 \details{
 A file's first line holds a checksum. Writing again replaces only files that still match
-theirs, names the tests that this drops, and removes the fixtures that nothing uses. A file that you wrote or have
-edited stays as it is, with a warning.
+theirs, names the tests that this drops, and removes the fixtures that nothing uses. A file
+that you wrote or have edited stays as it is, with a warning.
 
 The tests need gdiff, testthat and withr. A function that is in no package must be defined
 when they run, by a \verb{helper-*.R} file for instance. If it is not, they warn and use the copy

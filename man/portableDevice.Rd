@@ -28,8 +28,9 @@ added to it, with Helvetica's measurements, and the figure is then drawn again. 
 in a bundled font, and compared by its name.
 
 \code{pdf()} sets the limits. The picture's font sizes are rounded to whole points, although
-\code{\link[=expect_gdiff]{expect_gdiff()}} compares the exact ones. A tiling pattern always
-repeats. A repeating gradient, or a compositing operator that PDF lacks, is an error.
+\code{\link[=expect_gdiff]{expect_gdiff()}} compares the exact ones. A tiling pattern always repeats. A repeating
+gradient, a compositing operator that PDF lacks, or a path made of text and anything more, is an
+error.
 }
 \examples{
 f <- function() plot(1, main = "\u03b1 \u2265 0.05")

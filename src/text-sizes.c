@@ -14,19 +14,31 @@ typedef void (*DrawText)(double x, double y, const char *text, double angle, dou
 // The same for every pdf() device.
 static DrawText draw_native, draw_utf8;
 
+typedef struct {
+    double x, y;
+    char text[32];
+    R_GE_gcontext style;
+    pDevDesc device;
+} Note;
+
+static SEXP draw_note(void *data) {
+    Note *note = data;
+    draw_native(note->x, note->y, note->text, 0, 0, &note->style, note->device);
+    return R_NilValue;
+}
+
 static void note_size(double x, double y, const pGEcontext style, pDevDesc device) {
     double exact = style->cex * style->ps, rounded = floor(exact + 0.5);
     if (!(rounded >= 1)) return;
-    char note[32];
-    snprintf(note, sizeof note, "\001size %.4f", exact / rounded);
+    Note note = {x, y, "", *style, device};
+    snprintf(note.text, sizeof note.text, "\001size %.4f", exact / rounded);
     // In the default font, since others may write it in another form.
-    char initial = style->fontfamily[0];
-    int face = style->fontface;
-    style->fontfamily[0] = '\0';
-    style->fontface = 1;
-    draw_native(x, y, note, 0, 0, style, device);
-    style->fontfamily[0] = initial;
-    style->fontface = face;
+    note.style.fontfamily[0] = '\0';
+    note.style.fontface = 1;
+    // A path holds one string at most. pdf() then drops the note, and need not tell the user.
+    SEXP caught = PROTECT(Rf_mkString("warning"));
+    R_tryCatch(draw_note, &note, caught, NULL, NULL, NULL, NULL);
+    UNPROTECT(1);
 }
 
 static void noted_native(double x, double y, const char *text, double angle, double justification,

@@ -39,7 +39,9 @@ unpack <- function(x) {
 # What pdf() says when it draws something else in place of what was asked.
 beyondPdf <- c(
   "Repeat or reflect pattern not supported on PDF device",
-  "Compositing operator has no corresponding blend mode; defaulting to Normal"
+  "Compositing operator has no corresponding blend mode; defaulting to Normal",
+  "Text not added to path containing other drawing",
+  "Drawing not appended to path (contains text)"
 )
 
 drawOn <- function(device, prefix, job, setup) {

@@ -45,6 +45,21 @@ test_that("what pdf() would draw wrongly is an error", {
   inScratch()
   striped <- grid::rectGrob(gp = grid::gpar(fill = grid::linearGradient(extend = "reflect")))
   expect_error(portably(striped, striped), "pngDevice", class = "gdiff_error_figure")
+  outlined <- function(letters) function() grid::grid.stroke(grid::textGrob(letters, 1:2 / 3))
+  expect_error(portably(outlined(c("A", "B")), outlined(c("A", "C"))), "pngDevice")
+})
+
+test_that("noting exact font sizes changes no pixel, and gives no warning", {
+  needsPackage("png")
+  inScratch()
+  f <- function() {
+    plot(1, main = quote(alpha^2), cex.main = 0.63)
+    grid::grid.stroke(grid::textGrob("A", gp = grid::gpar(cex = 5.1)))
+  }
+  devices <- list(control = portableDevice(), test = withExactSizes(portableDevice()))
+  expect_silent(x <- gdiff(f, device = devices))
+  expect_equal(statusOf(x), "identical")
+  expect_identical(png::readPNG(x$controlFiles), png::readPNG(x$testFiles))
 })
 
 test_that("a file without its chunk is compared by pixels", {
