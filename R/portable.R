@@ -38,9 +38,6 @@ portableDevice <- function(width = 7, height = 5, ...) {
 
 portableDefaults <- list(pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
 
-# pdf() converts text to a one-byte encoding, and turns what does not fit into dots.
-# It takes the encoding's name from the path of its file, so a file at
-# "UTF-8//IGNORE.enc" has it convert to UTF-8, which loses nothing.
 unicodePdfDevice <- function(arguments, suffix = ".png") {
   fixed <- list(
     onefile = FALSE,
@@ -48,23 +45,19 @@ unicodePdfDevice <- function(arguments, suffix = ".png") {
     version = "1.4",
     paper = "special",
     pagecentre = TRUE,
-    encoding = "UTF-8//IGNORE.enc",
+    encoding = utf8Encoding,
     colormodel = "srgb",
     useDingbats = FALSE,
     useKerning = FALSE,
     fillOddEven = FALSE,
     compress = FALSE
   )
-  open <- bquote(splice = TRUE, {
-    dir.create(file.path(scratch <- tempfile(), "UTF-8"), recursive = TRUE)
-    home <- setwd(scratch)
-    on.exit({
-      setwd(home)
-      unlink(scratch, recursive = TRUE)
-    })
-    writeLines(.(c("/Utf8Encoding [", paste0("/", utf8Glyphs()), "]")), .(fixed$encoding))
-    grDevices::pdf(paste0(name, "-%03d", .(suffix)), ..(c(arguments, fixed)))
-  })
+  file <- call("paste0", quote(name), paste0("-%03d", suffix))
+  open <- call(
+    "{",
+    enterEncodingDirectory,
+    as.call(c(quote(grDevices::pdf), file, arguments, fixed))
+  )
   device <- gdiffDevice("portable", suffix, standalone(formals(function(name) NULL), open))
   device$isPortable <- TRUE
   device
@@ -80,35 +73,4 @@ withExactSizes <- function(device) {
     }
   }
   device
-}
-
-# A glyph name for each byte. R measures a string by its bytes, so those above ASCII
-# borrow glyphs whose widths add up to about a letter's: narrow ones, except for the
-# first byte of three or four. R lets a name serve two bytes.
-utf8Glyphs <- function() {
-  words <- function(...) strsplit(paste(...), " ", fixed = TRUE)[[1]]
-  ascii <- c(
-    words(
-      "space exclam quotedbl numbersign dollar percent ampersand quotesingle parenleft parenright",
-      "asterisk plus comma hyphen period slash zero one two three four five six seven eight nine",
-      "colon semicolon less equal greater question at"
-    ),
-    LETTERS,
-    words("bracketleft backslash bracketright asciicircum underscore grave"),
-    letters,
-    words("braceleft bar braceright asciitilde")
-  )
-  narrow <- words(
-    "acute breve caron cedilla circumflex dieresis dotaccent hungarumlaut macron ogonek ring tilde",
-    "commaaccent periodcentered quoteright quoteleft quotesinglbase guilsinglleft guilsinglright",
-    "exclamdown brokenbar onesuperior twosuperior threesuperior racute rcaron rcommaaccent",
-    "tcommaaccent tcaron lcaron lslash lacute lcommaaccent iacute icircumflex idieresis igrave",
-    "imacron iogonek dotlessi Iacute Icircumflex Idieresis Igrave Imacron Iogonek Idotaccent",
-    "quotedblbase"
-  )
-  wider <- words(
-    "ordfeminine ordmasculine quotedblleft quotedblright degree bullet cacute ccaron ccedilla",
-    "sacute scaron"
-  )
-  c(rep(".notdef", 32), ascii, ".notdef", rep(c(narrow, wider), each = 2), rep(".notdef", 10))
 }

@@ -2,10 +2,8 @@
 # include those of a test that skips or fails before it reaches its expect_gdiff().
 
 announce <- function(names) {
-  testthat::local_edition(3)
-  for (name in names) {
-    testthat::announce_snapshot_file(name = name)
-  }
+  # As announce_snapshot_file() does, which is slower and refuses testthat's second edition.
+  lapply(names, the$testRun$snapshotter$announce_file_snapshot)
 }
 
 # In one test file, under any variant.

@@ -54,7 +54,7 @@ snapshotPattern <- function(stem) paste0("^(", stem, ")(_[^.]*)?-[0-9]{3,}[.][^.
 # Short and plain, since R CMD check notes long or unusual file names.
 snapshotStem <- function(title) {
   words <- gsub("^-|-$", "", tolower(gsub("[^A-Za-z0-9]+", "-", title, useBytes = TRUE)))
-  if (grepl("^[A-Za-z0-9][A-Za-z0-9 _-]{0,44}$", title, useBytes = TRUE)) {
+  if (grepl("^[A-Za-z0-9][A-Za-z0-9 _-]{0,44}\\z", title, perl = TRUE, useBytes = TRUE)) {
     return(words)
   }
   sub("^-", "", paste0(sub("-$", "", substr(words, 1, 36)), "-", shortHash(title)))

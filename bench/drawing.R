@@ -41,25 +41,26 @@ forkBothSides <- function() {
 plainly <- fastest(function() runRscript(eachTopic(drawTopic)))
 
 rbind(
-  measure(
+  raced(
     "`gdiff(f)`, warm",
     "drawing it twice",
-    fastest(function() gdiff(f), 40),
-    fastest(drawTwice, 40),
+    race(function() gdiff(f), drawTwice, 200),
     "at most 1.5 times"
   ),
-  measure(
+  raced(
     "`library(gdiff)` and `gdiff(f)` in a new Rscript",
     "an Rscript that draws it twice",
-    fastest(function() runRscript("library(gdiff)", "gdiff(function() plot(1))"), 10),
-    fastest(function() runRscript(once, once), 10),
+    race(
+      function() runRscript("library(gdiff)", "gdiff(function() plot(1))"),
+      function() runRscript(once, once),
+      20
+    ),
     "at most 1.5 times"
   ),
-  measure(
+  raced(
     "`gdiff(f, session = localSession())`",
     "an Rscript that draws it once",
-    fastest(function() gdiff(f, session = localSession()), 10),
-    fastest(function() runRscript(once), 10),
+    race(function() gdiff(f, session = localSession()), function() runRscript(once), 20),
     "at most 1.5 times"
   ),
   measure(

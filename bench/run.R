@@ -24,7 +24,15 @@ elapsed <- function(run) {
 
 fastest <- function(run, times = 3) min(replicate(times, elapsed(run)))
 
+# The least time of each, taking turns, so that a slow spell of the machine falls on both.
+race <- function(ours, theirs, times) {
+  force(c(ours, theirs))
+  apply(replicate(times, c(elapsed(ours), elapsed(theirs))), 1, min)
+}
+
 measure <- function(path, beside, ours, theirs, goal) data.frame(path, beside, ours, theirs, goal)
+
+raced <- function(path, beside, times, goal) measure(path, beside, times[1], times[2], goal)
 
 compareWorkload <- function(name, ...) {
   gdiffCompare(file.path(workload(name), "control"), file.path(workload(name), "test"), name, ...)

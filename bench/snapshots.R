@@ -1,7 +1,7 @@
 # A passing expect_gdiff() beside vdiffr, on one ggplot.
 
 Sys.setenv(CI = "", NOT_CRAN = "true")
-perExpectation <- function(name, expectation) {
+twentyOf <- function(name, expectation) {
   file <- paste0("test-", name, ".R")
   writeLines(
     con = file,
@@ -16,12 +16,12 @@ perExpectation <- function(name, expectation) {
   )
   run <- function() testthat::test_file(file, reporter = "silent", stop_on_failure = TRUE)
   run()
-  fastest(run) / 20
+  run
 }
-measure(
+raced(
   "A passing `expect_gdiff()`",
   "`vdiffr::expect_doppelganger()`",
-  perExpectation("gdiff", "expect_gdiff"),
-  perExpectation("vdiffr", "vdiffr::expect_doppelganger"),
+  race(twentyOf("gdiff", "expect_gdiff"), twentyOf("vdiffr", "vdiffr::expect_doppelganger"), 8) /
+    20,
   "no longer"
 )

@@ -95,8 +95,9 @@ saveThemes <- function() {
 saveGgplot <- function() {
   theme <- ggplot2::theme_get()
   namespace <- asNamespace("ggplot2")
-  layers <- grep("^(Geom|Stat)", names(namespace), value = TRUE)
-  layers <- Filter(is.environment, mget(layers, namespace))
+  names <- names(namespace)
+  layers <- mget(names[startsWith(names, "Geom") | startsWith(names, "Stat")], namespace)
+  layers <- Filter(is.environment, layers)
   defaults <- lapply(layers, get0, x = "default_aes", inherits = FALSE)
   function() {
     ggplot2::theme_set(theme)
