@@ -19,15 +19,14 @@ test_that("a package's jobs are shared among hosts", {
   sshd <- startSshd()
   inScratch()
   example <- sprintf(
-    "plot(%d); Sys.sleep(0.2)
-    cat(readLines('/proc/self/stat'), '\\\\n', file = '%s/log', append = TRUE)",
+    "plot(%1$d); Sys.sleep(0.2); writeLines(readLines('/proc/self/stat'), '%2$s/log%1$d')",
     1:6,
     getwd()
   )
   library <- libraryWith(setNames(as.list(example), letters[1:6]))
   session <- sshd$session(rep("127.0.0.1", 2), library, thisRscript())
   expect_length(gdiffPackageOutput("gdiffdemo", "out", session = session, ncpu = 1), 6)
-  parents <- read.table("log")[[4]]
+  parents <- vapply(paste0("log", 1:6), function(log) read.table(log)[[4]], 0)
   expect_length(unique(parents), 2)
 })
 
@@ -46,10 +45,13 @@ test_that("ssh failures are errors that name the cause", {
   fails(sshd$session(), "Connection refused")
 })
 
+# Not in a test's own directory, which is gone before the nodes are.
+newCluster <- function(...) withr::with_dir(tempdir(), parallel::makeCluster(...))
+
 test_that("a cluster draws, and its nodes are left as they were", {
   needsTime()
   inScratch()
-  cluster <- parallel::makeCluster(2)
+  cluster <- newCluster(2)
   withr::defer(parallel::stopCluster(cluster))
   state <- function() {
     parallel::clusterEvalQ(cluster, list(ls(globalenv()), search(), getwd(), dev.list()))
@@ -69,14 +71,14 @@ test_that("a cluster draws, and its nodes are left as they were", {
 
 test_that("nodes of different versions get a warning, and a dead node an error", {
   rscript <- otherRscript("4.6.1")
-  inScratch()
+  home <- inScratch()
   writeLines(
     c("#!/bin/sh", "unset R_HOME R_LIBS LD_LIBRARY_PATH", paste(rscript, '"$@"')),
     "Rscript"
   )
   Sys.chmod("Rscript")
-  other <- parallel::makeCluster(1, rscript = normalizePath("Rscript"))
-  cluster <- structure(c(parallel::makeCluster(1), other), class = class(other))
+  other <- newCluster(1, rscript = file.path(home, "Rscript"))
+  cluster <- structure(c(newCluster(1), other), class = class(other))
   withr::defer(
     for (node in cluster) {
       close(node$con)
