@@ -29,12 +29,10 @@ class RowList {
       [name, label, detail].join("\n").toLowerCase(),
     );
     byId("search").oninput = () => this.filter();
-    this.drawnAt = 0;
-    byId("list").onscroll = () => {
-      const distance = Math.abs(byId("list").scrollTop - this.drawnAt);
-      if (distance > (SPARE_LINES / 2) * LINE_HEIGHT) this.draw();
-    };
-    new ResizeObserver(() => this.draw()).observe(byId("list"));
+    /** @type {Map<Line, HTMLElement>} */
+    this.drawn = new Map();
+    byId("list").onscroll = () => this.fill();
+    new ResizeObserver(() => this.fill()).observe(byId("list"));
   }
 
   /** @param {Set<string>} statuses None means all. */
@@ -75,13 +73,29 @@ class RowList {
   }
 
   draw() {
+    this.drawn.clear();
+    byId("lines").replaceChildren();
+    this.fill();
+  }
+
+  /** Keeps the lines that stay in sight: replacing one under a pressed button loses the click. */
+  fill() {
     const { scrollTop, clientHeight } = byId("list");
     const first = Math.max(0, Math.floor(scrollTop / LINE_HEIGHT) - SPARE_LINES);
     const last = Math.ceil((scrollTop + clientHeight) / LINE_HEIGHT) + SPARE_LINES;
-    this.drawnAt = scrollTop;
     byId("lines").style.paddingTop = `${first * LINE_HEIGHT}px`;
     const near = this.lines.slice(first, last);
-    byId("lines").replaceChildren(...near.map((line) => this.makeLine(line)));
+    for (const [line, element] of this.drawn) {
+      if (near.includes(line)) continue;
+      element.remove();
+      this.drawn.delete(line);
+    }
+    near.forEach((line, index) => {
+      if (this.drawn.has(line)) return;
+      const element = this.makeLine(line);
+      byId("lines").insertBefore(element, byId("lines").children[index] ?? null);
+      this.drawn.set(line, element);
+    });
   }
 
   /** @param {Line} line */

@@ -68,13 +68,14 @@ openReport <- function(file, scheme = "light", env = parent.frame()) {
         tab$Input$dispatchKeyEvent("keyDown", key = key, text = if (nchar(key) == 1) key else "")
       }
     },
-    click = function(selector, across = 0.5) {
+    click = function(selector, across = 0.5, whilePressed = NULL) {
       each(selector, "e.scrollIntoView({ block: 'nearest' })")
       box <- each(selector, "e.getBoundingClientRect().toJSON()")
       for (type in c("mousePressed", "mouseReleased")) {
         x <- box[["x"]] + across * box[["width"]]
         y <- box[["y"]] + box[["height"]] / 2
         tab$Input$dispatchMouseEvent(type, x, y, button = "left", buttons = 1, clickCount = 1)
+        force(whilePressed)
       }
     }
   )
@@ -208,6 +209,15 @@ test_that("ticks give a call that accepts just those files", {
   expect_equal(page$text("#call"), "")
 })
 
+test_that("a click counts although the list is resized under it", {
+  inScratch()
+  page <- openReport(gdiffReport(everyStatus(), "report.html"))
+  resize <- "document.getElementById('list').style.width = '90%%';
+    new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
+  page$click(".row[title^='new.png'] input", whilePressed = page$run(resize))
+  expect_match(page$text("#call"), "new.png")
+})
+
 test_that("awkward text stays text, in the page and in the call", {
   inScratch()
   awkward <- awkwardComparison()
@@ -216,6 +226,24 @@ test_that("awkward text stays text, in the page and in the call", {
   expect_equal(listedNames(page), paste(awkwardText, awkward$name))
   page$click("#tick")
   expect_equal(str2lang(page$text("#call")), call("gdiffAccept", quote(x), awkward$name))
+})
+
+test_that("a long list holds just the lines near the view, in order", {
+  inScratch()
+  lapply(c("Control", "Test"), dir.create)
+  names <- sprintf("%03d.png", 1:200)
+  lapply(file.path("Control", names), writeMarked)
+  page <- openReport(gdiffReport(gdiffCompare(), "report.html"))
+  for (line in c(30, 150, 140, 25)) {
+    page$run(
+      "document.getElementById('list').scrollTop = %d * LINE_HEIGHT;
+      new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))",
+      line
+    )
+    listed <- listedNames(page)
+    expect_lt(length(listed), 70)
+    expect_equal(listed, names[line - 21 + seq_along(listed)])
+  }
 })
 
 test_that("the theme follows the system, and can be switched", {
