@@ -1,5 +1,5 @@
-# Takes one shot in a new tab. Gives the `png` in base 64, the page's `source`, and the `scene`
-# that the page script reported.
+# Takes one shot in a new tab. Gives the `png` in base 64, the page's `source`, the `scene`
+# that the page script reported, and the URLs that the browser `lost`.
 captureShot <- function(tab, shot, seed) {
   source <- NULL
   openTab(tab) |>
@@ -17,7 +17,7 @@ captureShot <- function(tab, shot, seed) {
         andThen(takeStep(tab, step))
     })) |>
     andThen(steadyPicture(tab, shot$selector)) |>
-    then(function(picture) c(picture, list(source = source)))
+    then(function(picture) c(picture, list(source = source, lost = tab$lost)))
 }
 
 prepareTab <- function(tab, shot, seed) {
@@ -74,10 +74,11 @@ settle <- function(tab) {
   keepTrying(function() {
     askPage(tab, "settled") |>
       then(function(value) {
-        if (length(tab$loading) == 0) {
+        awaited <- Find(function(request) request$type %in% awaitedTypes, tab$loading)
+        if (is.null(awaited)) {
           return(TRUE)
         }
-        tab$waitingFor <- paste("an answer from", tab$loading[[1]])
+        tab$waitingFor <- paste("an answer from", substr(awaited$url, 1, 200))
         after(0.05)
       })
   })

@@ -128,9 +128,10 @@ savePicture <- function(picture, shot, name, stage) {
   writeWhole(jsonlite::base64_dec(picture$png), path)
   # A widget's HTML holds ids that are new each time.
   source <- if (!isWidget && !is.null(picture$source)) textDigest(picture$source, stage)
+  lost <- unlist(c(picture$scene$lostFiles, picture$lost))
   list(
     page = list(path = path, name = name, job = shot$job, label = shot$label, source = source),
-    mishaps = c(errors, sprintf("cannot load %s", unlist(picture$scene$lostFiles)))
+    mishaps = c(errors, sprintf("cannot load %.200s", lost))
   )
 }
 

@@ -2,7 +2,8 @@
 #   send(method, ...)  sends it a command
 #   waitingFor         what to blame if time runs out
 #   paused             the seconds spent in pauses, which do not count against its time
-#   loading            the URLs of its scripts, style sheets and images that are on their way
+#   loading            the `url` and `type` of each request that is on its way
+#   lost               the URLs that could not be loaded
 #   crashed, closed
 newTab <- function(browser) {
   tab <- list2env(list(
@@ -10,6 +11,7 @@ newTab <- function(browser) {
     waitingFor = "the browser",
     paused = 0,
     loading = list(),
+    lost = list(),
     crashed = FALSE,
     closed = FALSE
   ))
@@ -58,20 +60,31 @@ noteEvent <- function(tab, event, params) {
       "Page.handleJavaScriptDialog",
       accept = TRUE
     )),
-    Page.frameNavigated = if (is.null(params$frame$parentId)) tab$loading <- list(),
+    Page.frameNavigated = if (is.null(params$frame$parentId)) tab$loading <- tab$lost <- list(),
     # A worker's script has no loader, and its end is not reported here.
     Network.requestWillBeSent = if (
-      isTRUE(params$type %in% awaitedTypes) && nzchar(params$loaderId)
+      isTRUE(params$type %in% shownTypes) && nzchar(params$loaderId)
     ) {
-      tab$loading[[params$requestId]] <- substr(params$request$url, 1, 200)
+      tab$loading[[params$requestId]] <- list(url = params$request$url, type = params$type)
     },
-    Network.loadingFinished = ,
-    Network.loadingFailed = tab$loading[[params$requestId]] <- NULL
+    Network.responseReceived = if (params$response$status >= 400) endRequest(tab, params, TRUE),
+    Network.loadingFinished = endRequest(tab, params, isLost = FALSE),
+    Network.loadingFailed = endRequest(tab, params, isLost = !isTRUE(params$canceled))
   )
 }
 
-# The page script can see its own requests for data, but not these.
+endRequest <- function(tab, params, isLost) {
+  if (isLost) {
+    tab$lost <- c(tab$lost, tab$loading[[params$requestId]]$url)
+  }
+  tab$loading[[params$requestId]] <- NULL
+}
+
+# The page script can wait for its own requests for data, but not for these.
 awaitedTypes <- c("Script", "Stylesheet", "Image")
+
+# What a picture may depend on. A frame is a "Document".
+shownTypes <- c(awaitedTypes, "Document", "Font", "Media", "XHR", "Fetch")
 
 closeTab <- function(tab) {
   tab$closed <- TRUE

@@ -135,9 +135,7 @@ function isShinyBusy() {
  */
 async function scene(selector) {
   for (const missing of unmatched) throw new Error(`no element matches '${missing}'`);
-  const resources = /** @type {any[]} */ (performance.getEntriesByType("resource"));
-  const refused = resources.filter((entry) => entry.responseStatus >= 400).map(({ name }) => name);
-  const lostFiles = [...new Set([...mishaps.lostFiles, ...refused])].filter(
+  const lostFiles = mishaps.lostFiles.filter(
     (url) => url !== location.href && url !== "" && !url.endsWith("/favicon.ico"),
   );
   const crop = selector === null ? {} : await cropTo(selector);

@@ -91,6 +91,34 @@ test_that("a script's error and a missing image are warnings", {
   expect_warning(picturesOf(page), "the output plot: no data", class = "gdiff_warning_web_page")
 })
 
+test_that("whatever else a page cannot load is named, from a disk or a server", {
+  inSite()
+  htmlFile("inner", "<script src=gone.js></script>")
+  pages <- htmlFiles(
+    gone.htm = "<iframe src=gone.htm></iframe>",
+    gone.js = "<iframe src=inner.html></iframe>",
+    gone.png = "<p style='background: url(gone.png)'>a",
+    gone.ttf = "<style>@font-face { font-family: f; src: url(gone.ttf) }</style>
+      <p style='font-family: f'>a",
+    gone.csv = "<script>fetch('gone.csv').catch(() => {})</script>"
+  )
+  for (base in c("", localServer())) {
+    for (lost in names(pages)) {
+      expect_warning(
+        picturesOf(smallPage(paste0(base, pages[[lost]]))),
+        paste0("cannot load \\S*/", lost, "$"),
+        class = "gdiff_warning_web_page"
+      )
+    }
+  }
+  aborted <- "<script>fetch('inner.html', { signal: AbortSignal.abort() }).catch(() => {})</script>"
+  expect_silent(picturesOf(smallPage(htmlFile(
+    "whole",
+    "<iframe src=bars.html></iframe>",
+    aborted
+  ))))
+})
+
 test_that("a browser that dies is an error, and the earlier output is whole", {
   inSite()
   needsPackage("ps")
