@@ -22,7 +22,7 @@
 #'
 #' After a redraw, `"rendering"` is claimed only if the sides were drawn by different
 #' installations with the same device settings, and the code still gives the stored pages.
-#' A redraw in another session gives font sizes only to the whole point.
+#' A redraw by another R installation gives font sizes only to the whole point.
 #'
 #' @param x A [gdiffComparison].
 #' @param redraw Whether the figures' code may be run again.

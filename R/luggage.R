@@ -50,7 +50,6 @@ workerLibraries <- function(session, luggage, query) {
   list(
     libPaths = c(character(), session$libPaths, if (sameR) ownLibraries()),
     packages = packages,
-    toLoad = query$load,
     sources = lapply(inDevelopment, function(package) {
       list(path = getNamespaceInfo(package, "path"), attach = package %in% c(.packages(), packages))
     })

@@ -7,6 +7,10 @@
 newPool <- function(side, settings, ncpu) {
   session <- side$session
   figures <- side$source$figures
+  notesSizes <- canNoteSizes(side$devices, session)
+  if (notesSizes) {
+    side$devices <- lapply(side$devices, withExactSizes)
+  }
   setup <- list(seed = settings$seed, timeout = settings$timeout)
   if (inherits(session, "gdiffCurrentSession") && is.null(session$libPaths) && !is.null(figures)) {
     return(poolHere(side, setup))
@@ -29,6 +33,7 @@ newPool <- function(side, settings, ncpu) {
     setup,
     workerLibraries(session, luggage, side$source$query),
     list(
+      toLoad = c(side$source$query$load, if (notesSizes) "gdiff"),
       packed = luggage$devices,
       # A figure has a local process to itself, which the caller can time and kill.
       isolates = is.null(figures) || !isLocalSession(session)
@@ -51,11 +56,7 @@ newPool <- function(side, settings, ncpu) {
 }
 
 poolHere <- function(side, setup) {
-  setup$devices <- if (isTRUE(side$exactSizes)) {
-    lapply(side$devices, withExactSizes)
-  } else {
-    side$devices
-  }
+  setup$devices <- side$devices
   answer <- function(request) {
     if (request$handler == "describe") {
       return(list(value = describeThisSession()))

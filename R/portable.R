@@ -10,10 +10,10 @@
 #' added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
 #' in a bundled font, and compared by its name.
 #'
-#' `pdf()` sets the limits. The picture's font sizes are rounded to whole points, although
-#' [expect_gdiff()] compares the exact ones. A tiling pattern always repeats. A repeating
-#' gradient, a compositing operator that PDF lacks, or a path made of text and anything more, is an
-#' error.
+#' `pdf()` sets the limits. The picture's font sizes are rounded to whole points. The exact ones
+#' are compared, unless either file was drawn by another R installation than the one that called
+#' gdiff. A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF
+#' lacks, or a path made of text and anything more, is an error.
 #'
 #' @param width,height The size in inches.
 #' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and
@@ -63,14 +63,19 @@ unicodePdfDevice <- function(arguments, suffix = ".png") {
   device
 }
 
-# A portable device then notes the font sizes that it rounds. Only this process can do that.
+# Noting the font sizes that pdf() rounds takes this very gdiff, which only this R can load.
+canNoteSizes <- function(devices, session) {
+  !is.null(unlist(lapply(devices, `[[`, "isPortable"))) &&
+    isThisR(session) &&
+    !any(dir.exists(file.path(session$libPaths, "gdiff")))
+}
+
 withExactSizes <- function(device) {
-  open <- device$open
   if (isTRUE(device$isPortable)) {
-    device$open <- function(name) {
-      open(name)
-      .Call(gdiff_note_text_sizes)
-    }
+    open <- call("{", body(device$open), quote(asNamespace("gdiff")$noteTextSizes()))
+    device$open <- standalone(formals(device$open), open)
   }
   device
 }
+
+noteTextSizes <- function() .Call(gdiff_note_text_sizes)

@@ -29,7 +29,7 @@ isSame <- function(a, b) {
 }
 
 # Whether anything but the code could have changed the pixels. Equal redraws alone prove too
-# little, since another session's pdf() rounds font sizes to whole points.
+# little, since another installation's pdf() rounds font sizes to whole points.
 mayRenderDifferently <- function(x) {
   sessions <- x$recipe$sessions
   isOneR <- all(vapply(sessions, isLocalSession, NA), vapply(sessions, isBuiltInSession, NA)) &&
@@ -104,13 +104,8 @@ redrawJobs <- function(recipe, jobs, stage) {
     recipe$inches,
     f = function(side, session, inches) {
       twin <- twinDevice(side$devices[[1]], inches)
-      list(
-        source = side$source,
-        devices = c(side$devices, list(twin)),
-        session = session,
-        only = jobs,
-        exactSizes = TRUE
-      )
+      devices <- c(side$devices, list(twin))
+      list(source = side$source, devices = devices, session = session, only = jobs)
     }
   )
   finishSides(drawSides(sides, recipe$settings, stage), recipe$settings)

@@ -47,7 +47,7 @@ the cause is \code{"pixels"}, and the detail says what pixels can show.\tabular{
 
 After a redraw, \code{"rendering"} is claimed only if the sides were drawn by different
 installations with the same device settings, and the code still gives the stored pages.
-A redraw in another session gives font sizes only to the whole point.
+A redraw by another R installation gives font sizes only to the whole point.
 }
 \examples{
 \dontshow{home <- setwd(tempdir())}

@@ -27,10 +27,10 @@ shown; other letters appear as boxes. A font family that \code{\link[grDevices:p
 added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
 in a bundled font, and compared by its name.
 
-\code{pdf()} sets the limits. The picture's font sizes are rounded to whole points, although
-\code{\link[=expect_gdiff]{expect_gdiff()}} compares the exact ones. A tiling pattern always repeats. A repeating
-gradient, a compositing operator that PDF lacks, or a path made of text and anything more, is an
-error.
+\code{pdf()} sets the limits. The picture's font sizes are rounded to whole points. The exact ones
+are compared, unless either file was drawn by another R installation than the one that called
+gdiff. A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF
+lacks, or a path made of text and anything more, is an error.
 }
 \examples{
 f <- function() plot(1, main = "\u03b1 \u2265 0.05")

@@ -162,8 +162,8 @@ test_that("a font size that changes by less than a point fails", {
   run(0.63)
   expect_length(run(0.63), 0)
   expect_equal(grepl("style: font size 7.56 -> 8.4 in 1 label", run(0.7)), c(TRUE, TRUE))
-  # Another session gives only whole sizes, which still match.
   expect_length(run(0.63, quote(localSession())), 0)
+  expect_length(run(0.7, quote(localSession())), 2)
 })
 
 test_that("under CI a missing baseline fails, every time", {

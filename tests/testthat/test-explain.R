@@ -124,7 +124,10 @@ test_that("rendering is claimed only for the same device, reproducible code and 
   sized <- function(...) function() plot(1, main = "Title", ...)
   resized <- function(...) gdiffExplain(versus(sized(cex.main = 0.63), sized(cex.main = 0.7), ...))
   expect_match(resized()$detail, "^style: font size 7.56 -> 8.4")
-  expect_equal(resized(session = localSession())$cause, "pixels")
+  expect_equal(resized(session = localSession())$cause, "style")
+  # A session with a gdiff of its own gives only whole sizes, which prove nothing.
+  dir.create("library/gdiff", recursive = TRUE)
+  expect_equal(resized(session = localSession(libPaths = "library"))$cause, "pixels")
   onlyOnPng <- function() plot(1:14, 1:14, col = if (names(dev.cur()) == "pdf") 1 else 2)
   expect_equal(gdiffExplain(versus(scatter(), onlyOnPng))$cause, "pixels")
 })

@@ -56,10 +56,26 @@ test_that("noting exact font sizes changes no pixel, and gives no warning", {
     plot(1, main = quote(alpha^2), cex.main = 0.63)
     grid::grid.stroke(grid::textGrob("A", gp = grid::gpar(cex = 5.1)))
   }
-  devices <- list(control = portableDevice(), test = withExactSizes(portableDevice()))
-  expect_silent(x <- gdiff(f, device = devices))
+  # A session that has a gdiff of its own notes nothing.
+  dir.create("library/gdiff", recursive = TRUE)
+  gdiffOutput(f, "Control", device = portableDevice(), session = localSession(libPaths = "library"))
+  expect_silent(x <- portably(NULL, f))
   expect_equal(statusOf(x), "identical")
+  expect_false(identical(readBytes(x$controlFiles), readBytes(x$testFiles)))
   expect_identical(png::readPNG(x$controlFiles), png::readPNG(x$testFiles))
+})
+
+test_that("a font size counts exactly, in any session of this R", {
+  inScratch()
+  sized <- function(cex) function() plot(1, main = "Title", cex.main = cex)
+  sessions <- list(control = currentSession(), test = localSession())
+  for (session in list(currentSession(), sessions)) {
+    x <- portably(sized(0.63), sized(0.7), session = session)
+    expect_equal(statusOf(x), "different")
+    expect_match(gdiffExplain(x)$detail, "7.56 -> 8.4", fixed = TRUE)
+  }
+  x <- portably(sized(0.63), sized(0.63), session = sessions)
+  expect_identical(readBytes(x$controlFiles), readBytes(x$testFiles))
 })
 
 test_that("a file without its chunk is compared by pixels", {

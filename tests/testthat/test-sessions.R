@@ -4,6 +4,11 @@ test_that("globals, helpers and attached packages go to a local session", {
   inScratch()
   info <- expectDrawsLikeHere(localSession())$testInfo[[1]]$info
   expect_equal(info$graphics[["cairo"]], grSoftVersion()[["cairo"]])
+})
+
+test_that("a local session does not load gdiff, short of a portable device", {
+  inScratch()
+  info <- gdiff(f, session = localSession())$testInfo[[1]]$info
   expect_false("gdiff" %in% c(names(info$otherPkgs), names(info$loadedOnly)))
 })
 
