@@ -128,6 +128,7 @@ savePicture <- function(picture, shot, name, stage) {
   writeWhole(jsonlite::base64_dec(picture$png), path)
   # A widget's HTML holds ids that are new each time.
   source <- if (!isWidget && !is.null(picture$source)) textDigest(picture$source, stage)
+  # Only the page knows of a file that arrived but is unusable, such as a damaged image.
   lost <- unlist(c(picture$scene$lostFiles, picture$lost))
   list(
     page = list(path = path, name = name, job = shot$job, label = shot$label, source = source),

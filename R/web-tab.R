@@ -61,16 +61,23 @@ noteEvent <- function(tab, event, params) {
       accept = TRUE
     )),
     Page.frameNavigated = if (is.null(params$frame$parentId)) tab$loading <- tab$lost <- list(),
-    # A worker's script has no loader, and its end is not reported here.
-    Network.requestWillBeSent = if (
-      isTRUE(params$type %in% shownTypes) && nzchar(params$loaderId)
-    ) {
-      tab$loading[[params$requestId]] <- list(url = params$request$url, type = params$type)
+    Network.requestWillBeSent = beginRequest(tab, params),
+    Network.responseReceived = if (params$response$status >= 400) {
+      endRequest(tab, params, isLost = TRUE)
     },
-    Network.responseReceived = if (params$response$status >= 400) endRequest(tab, params, TRUE),
     Network.loadingFinished = endRequest(tab, params, isLost = FALSE),
     Network.loadingFailed = endRequest(tab, params, isLost = !isTRUE(params$canceled))
   )
+}
+
+beginRequest <- function(tab, params) {
+  type <- params$type %||% "Other"
+  # Such as for the tab's icon, which no picture shows.
+  isBrowsersOwn <- type == "Other" && params$initiator$type == "other"
+  # A worker's script has no loader, and its end is not reported here.
+  if (!isBrowsersOwn && nzchar(params$loaderId)) {
+    tab$loading[[params$requestId]] <- list(url = params$request$url, type = type)
+  }
 }
 
 endRequest <- function(tab, params, isLost) {
@@ -82,9 +89,6 @@ endRequest <- function(tab, params, isLost) {
 
 # The page script can wait for its own requests for data, but not for these.
 awaitedTypes <- c("Script", "Stylesheet", "Image")
-
-# What a picture may depend on. A frame is a "Document".
-shownTypes <- c(awaitedTypes, "Document", "Font", "Media", "XHR", "Fetch")
 
 closeTab <- function(tab) {
   tab$closed <- TRUE

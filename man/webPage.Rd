@@ -49,7 +49,7 @@ the steps, it takes pictures until two agree.
 A page is a failed job if it or one of its scripts cannot be loaded, if a selector matches
 nothing, or if it has not settled within \code{timeout}, which here is 60 seconds unless you give
 it. An error in a script fails a widget. In any other page it is a warning, as is a missing
-image, style sheet or data file.
+image, font, frame, style sheet or data file.
 
 A page that is opened from disk may read other files, so open only those that you trust.
 Pages are drawn in the current session only, and \code{device} has no effect on them. They need

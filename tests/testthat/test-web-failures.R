@@ -100,6 +100,8 @@ test_that("whatever else a page cannot load is named, from a disk or a server", 
     gone.png = "<p style='background: url(gone.png)'>a",
     gone.ttf = "<style>@font-face { font-family: f; src: url(gone.ttf) }</style>
       <p style='font-family: f'>a",
+    gone.svg = "<svg><use href='gone.svg#icon'/></svg>",
+    gone.vtt = "<video><track default src=gone.vtt></video>",
     gone.csv = "<script>fetch('gone.csv').catch(() => {})</script>"
   )
   for (base in c("", localServer())) {
@@ -111,6 +113,8 @@ test_that("whatever else a page cannot load is named, from a disk or a server", 
       )
     }
   }
+  writeLines("<link rel=icon href=gone.png><p>a", "icon.html")
+  expect_silent(picturesOf(smallPage(paste0(localServer(), "icon.html"))))
   aborted <- "<script>fetch('inner.html', { signal: AbortSignal.abort() }).catch(() => {})</script>"
   expect_silent(picturesOf(smallPage(htmlFile(
     "whole",
