@@ -6,9 +6,9 @@
 #' with `testthat::snapshot_accept()`. `vignette("testing")` has the whole workflow.
 #'
 #' On the default device, the verdict is [drawingMetric()]'s: it ignores floating-point noise in
-#' coordinates, and catches any change of text, colour or style. (A `session` of another R
-#' installation gives font sizes only to the whole point.) A page added or lost fails, and so does
-#' a missing baseline under CI. A skip or an error in the figure never costs a baseline.
+#' coordinates, and catches any change of text, colour or style. (Some sessions give font sizes
+#' only to the whole point: see [portableDevice()].) A page added or lost fails, and so does a
+#' missing baseline under CI. A skip or an error in the figure never costs a baseline.
 #'
 #' @param title The figure's title, unique within its test file. It names the snapshot files.
 #' @param fig A figure, as for [gdiff()].

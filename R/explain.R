@@ -22,7 +22,7 @@
 #'
 #' After a redraw, `"rendering"` is claimed only if the sides were drawn by different
 #' installations with the same device settings, and the code still gives the stored pages.
-#' A redraw by another R installation gives font sizes only to the whole point.
+#' In some sessions a redraw gives font sizes only to the whole point: see [portableDevice()].
 #'
 #' @param x A [gdiffComparison].
 #' @param redraw Whether the figures' code may be run again.

@@ -34,6 +34,8 @@ ownLibraries <- function() {
   union(setdiff(normalizePath(dirname(installed), "/"), .libPaths()), .libPaths())
 }
 
+hasOwnCopy <- function(session, package) any(dir.exists(file.path(session$libPaths, package)))
+
 # The libraries and packages of a worker's setup.
 workerLibraries <- function(session, luggage, query) {
   packages <- union(query$package, luggage$packages)
@@ -43,7 +45,7 @@ workerLibraries <- function(session, luggage, query) {
       isWanted <- package %in% c(packages, luggage$words) || sameR && package != "gdiff"
       isWanted &&
         exists(".__DEVTOOLS__", asNamespace(package), inherits = FALSE) &&
-        !any(dir.exists(file.path(session$libPaths, package)))
+        !hasOwnCopy(session, package)
     },
     if (isLocalSession(session)) loadedNamespaces()
   )

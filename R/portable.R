@@ -11,9 +11,11 @@
 #' in a bundled font, and compared by its name.
 #'
 #' `pdf()` sets the limits. The picture's font sizes are rounded to whole points. The exact ones
-#' are compared, unless either file was drawn by another R installation than the one that called
-#' gdiff. A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF
-#' lacks, or a path made of text and anything more, is an error.
+#' are compared if both files hold them. A file does if it was drawn by [currentSession()], or by a
+#' [localSession()] of the same R, and the session's `libPaths` hold no gdiff.
+#'
+#' A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF lacks, or
+#' a path made of text and anything more, is an error.
 #'
 #' @param width,height The size in inches.
 #' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and
@@ -65,9 +67,7 @@ unicodePdfDevice <- function(arguments, suffix = ".png") {
 
 # Noting the font sizes that pdf() rounds takes this very gdiff, which only this R can load.
 canNoteSizes <- function(devices, session) {
-  !is.null(unlist(lapply(devices, `[[`, "isPortable"))) &&
-    isThisR(session) &&
-    !any(dir.exists(file.path(session$libPaths, "gdiff")))
+  any(field(devices, "isPortable", FALSE)) && isThisR(session) && !hasOwnCopy(session, "gdiff")
 }
 
 withExactSizes <- function(device) {

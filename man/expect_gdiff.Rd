@@ -39,9 +39,9 @@ with \code{testthat::snapshot_accept()}. \code{vignette("testing")} has the whol
 }
 \details{
 On the default device, the verdict is \code{\link[=drawingMetric]{drawingMetric()}}'s: it ignores floating-point noise in
-coordinates, and catches any change of text, colour or style. (A \code{session} of another R
-installation gives font sizes only to the whole point.) A page added or lost fails, and so does
-a missing baseline under CI. A skip or an error in the figure never costs a baseline.
+coordinates, and catches any change of text, colour or style. (Some sessions give font sizes
+only to the whole point: see \code{\link[=portableDevice]{portableDevice()}}.) A page added or lost fails, and so does a
+missing baseline under CI. A skip or an error in the figure never costs a baseline.
 }
 \examples{
 # In tests/testthat/test-plots.R. Outside a test run there is nothing to compare with.

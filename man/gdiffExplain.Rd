@@ -47,7 +47,7 @@ the cause is \code{"pixels"}, and the detail says what pixels can show.\tabular{
 
 After a redraw, \code{"rendering"} is claimed only if the sides were drawn by different
 installations with the same device settings, and the code still gives the stored pages.
-A redraw by another R installation gives font sizes only to the whole point.
+In some sessions a redraw gives font sizes only to the whole point: see \code{\link[=portableDevice]{portableDevice()}}.
 }
 \examples{
 \dontshow{home <- setwd(tempdir())}

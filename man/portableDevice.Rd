@@ -28,9 +28,11 @@ added to it, with Helvetica's measurements, and the figure is then drawn again. 
 in a bundled font, and compared by its name.
 
 \code{pdf()} sets the limits. The picture's font sizes are rounded to whole points. The exact ones
-are compared, unless either file was drawn by another R installation than the one that called
-gdiff. A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF
-lacks, or a path made of text and anything more, is an error.
+are compared if both files hold them. A file does if it was drawn by \code{\link[=currentSession]{currentSession()}}, or by a
+\code{\link[=localSession]{localSession()}} of the same R, and the session's \code{libPaths} hold no gdiff.
+
+A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF lacks, or
+a path made of text and anything more, is an error.
 }
 \examples{
 f <- function() plot(1, main = "\u03b1 \u2265 0.05")

@@ -164,6 +164,9 @@ test_that("a font size that changes by less than a point fails", {
   expect_equal(grepl("style: font size 7.56 -> 8.4 in 1 label", run(0.7)), c(TRUE, TRUE))
   expect_length(run(0.63, quote(localSession())), 0)
   expect_length(run(0.7, quote(localSession())), 2)
+  # A session with a gdiff of its own gives only whole sizes, which still match.
+  dir.create("library/gdiff", recursive = TRUE)
+  expect_length(run(0.63, call("localSession", libPaths = normalizePath("library"))), 0)
 })
 
 test_that("under CI a missing baseline fails, every time", {
