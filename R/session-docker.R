@@ -1,4 +1,4 @@
-# The command (see commands.R) that starts a worker in a container.
+# The command (see session-commands.R) that starts a worker in a container.
 dockerCommand <- function(session) {
   name <- basename(tempfile("gdiff-"))
   arguments <- c(
