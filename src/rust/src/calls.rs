@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use extendr_api::prelude::{Raw, list};
 use gdiff_engine::{
-    Error, Progress, Rendering, Result, compare, explain, features, files, report, store,
+    Error, Progress, Rendering, Result, compare, explain, features, files, finish, report, store,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -51,7 +51,7 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         }
         "finish" => {
             let (drawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;
-            reply(files::finish(&drawn, &rendering, progress)?)
+            reply(finish::finish(&drawn, &rendering, progress)?)
         }
         "shows" => {
             let (baseline, pdf, dpi): (PathBuf, PathBuf, u16) = parse(arguments)?;

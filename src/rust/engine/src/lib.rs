@@ -11,6 +11,7 @@
 //! | [`compare`] | Metrics, verdicts and difference images |
 //! | [`explain`] | The causes of a difference, in words |
 //! | [`report`] | A comparison as HTML, JUnit XML, JSON or Markdown |
+//! | [`finish`] | Checks the files that devices have just written |
 //! | [`files`] | Questions about single files |
 //! | [`features`] | Gherkin files as lists of scenarios |
 
@@ -21,6 +22,7 @@ pub mod compare;
 pub mod explain;
 pub mod features;
 pub mod files;
+pub mod finish;
 pub mod report;
 pub mod store;
 
