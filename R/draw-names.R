@@ -23,6 +23,13 @@ fileStems <- function(names) {
   stems[match(enc2utf8(names), distinct)]
 }
 
+# The ASCII letters and digits of some text as hyphenated words, in at `most` so many characters.
+slug <- function(text, most = 1e6) {
+  words <- sub("^-", "", gsub("[^A-Za-z0-9]+", "-", text, useBytes = TRUE))
+  sub("-$", "", substr(words, 1, most))
+}
+
+# Tells apart names that look alike. It is part of stored files' names, so it must never change.
 shortHash <- function(text) {
   step <- function(hash, byte) (hash * 65599 + byte) %% 2147483647
   sprintf("%08x", as.integer(Reduce(step, as.integer(charToRaw(enc2utf8(text))), 5381)))

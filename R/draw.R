@@ -27,7 +27,7 @@ drawSides <- function(sides, settings, stage) {
 # The function that draws a side, if the worker does not.
 sideDrawer <- function(side) {
   if (!is.null(side$source$shots)) {
-    drawWebSide
+    function(side, settings) drawSide(side$source, side, settings)
   } else if (!isBuiltInSession(side$session)) {
     drawInCustomSession
   }

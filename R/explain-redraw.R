@@ -2,7 +2,7 @@
 # so that the result stays plain data.
 withRecipe <- function(x, sides, drawn, settings) {
   differing <- x$rows$name[x$rows$status == "different"]
-  isWeb <- any(vapply(sides, function(side) !is.null(side$source$shots), NA))
+  isWeb <- any(vapply(sides, function(side) inherits(side$source, "webSource"), NA))
   if (length(differing) == 0 || length(sides) < 2 || isWeb) {
     return(x)
   }

@@ -141,7 +141,7 @@ saveFiles <- function(reply, request) {
   reply$value$openings <- lapply(reply$value$openings, lapply, function(opening) {
     dir.create(opening$dir <- tempfile("opening", request$saveTo))
     opening$files <- basename(opening$files)
-    Map(writeWhole, opening$bytes, file.path(opening$dir, opening$files))
+    Map(replaceFile, opening$bytes, file.path(opening$dir, opening$files))
     opening[names(opening) != "bytes"]
   })
   reply

@@ -11,12 +11,7 @@ newCalls <- function(calls, leftOut) {
 # Fixtures are named by their contents, so a call's code stands for all of it.
 callDigest <- function(call) codeDigest(c(call$id, call$setup, call$prelude, call$call))
 
-# The same on every system and in every R version.
-codeDigest <- function(lines) {
-  file <- withr::local_tempfile()
-  writeWhole(textBytes(lines), file)
-  unname(tools::md5sum(file))
-}
+codeDigest <- function(lines) digest(textBytes(lines))
 
 textBytes <- function(lines) charToRaw(paste0(enc2utf8(lines), "\n", collapse = ""))
 

@@ -143,7 +143,4 @@ inlineCode <- function(item) {
 }
 
 # A short part of a file name or a title.
-plainName <- function(name) {
-  words <- gsub("^-|-$", "", gsub("[^A-Za-z0-9]+", "-", name, useBytes = TRUE))
-  if (nzchar(words)) sub("-$", "", substr(words, 1, 30)) else "x"
-}
+plainName <- function(name) sub("^$", "x", slug(name, 30))

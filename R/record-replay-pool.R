@@ -26,7 +26,7 @@ newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
     definitions <- job$definitions
     fixtures <- c(job$fixtures, do.call(c, unname(lapply(definitions, `[[`, "fixtures"))))
     paths <- file.path(stage, "fixtures", names(fixtures))
-    Map(writeWhole, fixtures[!file.exists(paths)], paths[!file.exists(paths)])
+    Map(replaceFile, fixtures[!file.exists(paths)], paths[!file.exists(paths)])
     job$fixtures <- NULL
     job$plain <- names(definitions)
     job$definitions <- as.character(unlist(lapply(definitions, `[[`, "code")))

@@ -53,11 +53,10 @@ snapshotPattern <- function(stem) paste0("^(", stem, ")(_[^.]*)?-[0-9]{3,}[.][^.
 
 # Short and plain, since R CMD check notes long or unusual file names.
 snapshotStem <- function(title) {
-  words <- gsub("^-|-$", "", tolower(gsub("[^A-Za-z0-9]+", "-", title, useBytes = TRUE)))
   if (grepl("^[A-Za-z0-9][A-Za-z0-9 _-]{0,44}\\z", title, perl = TRUE, useBytes = TRUE)) {
-    return(words)
+    return(tolower(slug(title)))
   }
-  sub("^-", "", paste0(sub("-$", "", substr(words, 1, 36)), "-", shortHash(title)))
+  sub("^-", "", paste0(tolower(slug(title, 36)), "-", shortHash(title)))
 }
 
 # testthat allows one dot in a name, so a viewport or an inner suffix joins the stem.

@@ -75,35 +75,3 @@ removeDirectory <- function(path) {
   remove <- function(force) unlink(path, recursive = TRUE, force = force, expand = FALSE) == 0
   invisible(remove(force = FALSE) || remove(force = TRUE))
 }
-
-readBytes <- function(path) readBin(path, "raw", file.size(path))
-
-# writeBin() only warns when the disk is full.
-writeWhole <- function(bytes, path) {
-  suppressWarnings(try(writeBin(bytes, path), silent = TRUE))
-  if (!identical(file.size(path), as.numeric(length(bytes)))) {
-    abort(
-      "io",
-      "Cannot write '",
-      path,
-      "'.",
-      hint = "Check that the disk has room, and that you may write there."
-    )
-  }
-}
-
-bytesIfAny <- function(path) if (utils::file_test("-f", path)) readBytes(path)
-
-# All at once, so that a full disk leaves the old file whole.
-replaceFile <- function(bytes, path) {
-  if (identical(bytesIfAny(path), bytes)) {
-    return()
-  }
-  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
-  draft <- tempfile("draft", dirname(path))
-  on.exit(unlink(draft, expand = FALSE))
-  writeWhole(bytes, draft)
-  if (!suppressWarnings(file.rename(draft, path))) {
-    abort("io", "Cannot write '", path, "'.", hint = "Check that you may write there.")
-  }
-}

@@ -1,6 +1,7 @@
 # Draws a side whose source is `shots`. It may also have `kept` pages and failures, which are
 # passed on as they are.
-drawWebSide <- function(side, settings) {
+#' @export
+drawSide.webSource <- function(source, side, settings) {
   if (!identical(class(side$session), class(currentSession()))) {
     abort(
       "session",
@@ -125,21 +126,15 @@ savePicture <- function(picture, shot, name, stage) {
     return(list(error = paste("the widget's script failed:", errors[1])))
   }
   path <- tempfile("shot", stage, ".png")
-  writeWhole(jsonlite::base64_dec(picture$png), path)
+  replaceFile(jsonlite::base64_dec(picture$png), path)
   # A widget's HTML holds ids that are new each time.
-  source <- if (!isWidget && !is.null(picture$source)) textDigest(picture$source, stage)
+  source <- if (!isWidget && !is.null(picture$source)) digest(charToRaw(picture$source))
   # Only the page knows of a file that arrived but is unusable, such as a damaged image.
   lost <- unlist(c(picture$scene$lostFiles, picture$lost))
   list(
     page = list(path = path, name = name, job = shot$job, label = shot$label, source = source),
     mishaps = c(errors, sprintf("cannot load %.200s", lost))
   )
-}
-
-textDigest <- function(text, stage) {
-  path <- file.path(stage, "source")
-  writeWhole(charToRaw(text), path)
-  unname(tools::md5sum(path))
 }
 
 warnOfMishaps <- function(outcomes, shots) {

@@ -32,7 +32,7 @@ readScenarios <- function(files, tags) {
     )
   }
   # Over all scenarios, so that a file's name does not depend on `tags`.
-  stems <- slug(jobs)
+  stems <- pageKey(jobs)
   shared <- isShared(tolower(stems))
   stems[shared] <- paste0(stems[shared], "-", vapply(jobs[shared], shortHash, ""))
   Map(scenarios, stems, f = function(scenario, stem) {

@@ -68,7 +68,8 @@ gdiffFeatures <- function(path, ..., tags = NULL, reference = FALSE) {
 
   sides <- sapply(unique(roles), simplify = FALSE, function(role) {
     directory <- directories[[role]][[1]]
-    source <- list(shots = do.call(c, lapply(selected[roles == role], `[[`, "shots")))
+    shots <- do.call(c, lapply(selected[roles == role], `[[`, "shots"))
+    source <- newSource("webSource", shots = shots)
     if (role == "control") {
       source$kept <- otherBaselines(directory$path, field(source$shots, "job"))
     }

@@ -82,11 +82,11 @@ keyedTargets <- function(addresses, base) {
 addressKeys <- function(addresses) {
   isRemote <- grepl("^https?://", addresses, ignore.case = TRUE)
   paths <- ifelse(isRemote, sub("^[^/]*//[^/?#]*", "", addresses), sub(".*[/\\\\]", "", addresses))
-  keys <- slug(sub("[.]html?$", "", paths))
+  keys <- pageKey(sub("[.]html?$", "", paths))
   keys[!nzchar(keys)] <- "index"
   shared <- isShared(keys)
   # Without any password, which has no place in a file name.
-  keys[shared] <- slug(sub("^[a-z]+://([^/@]*@)?", "", addresses[shared]))
+  keys[shared] <- pageKey(sub("^[a-z]+://([^/@]*@)?", "", addresses[shared]))
   shared <- isShared(keys)
   keys[shared] <- paste0(keys[shared], "-", vapply(addresses[shared], shortHash, ""))
   keys
@@ -95,8 +95,8 @@ addressKeys <- function(addresses) {
 isShared <- function(x) x %in% x[duplicated(x)]
 
 # Text as hyphenated words, with a hash in place of what is too long or not ASCII.
-slug <- function(text) {
-  words <- gsub("^-|-$", "", gsub("[^A-Za-z0-9]+", "-", text, useBytes = TRUE))
+pageKey <- function(text) {
+  words <- slug(text)
   isLossy <- nchar(words) > 60 | grepl("[^ -~]", text, useBytes = TRUE)
   hashes <- vapply(text[isLossy], shortHash, "")
   words[isLossy] <- sub("^-", "", paste0(substr(words[isLossy], 1, 50), "-", hashes))

@@ -112,7 +112,10 @@ namesOr <- function(x, defaults) {
 isWebFigure <- function(x) inherits(x, c("gdiffWebPage", "htmlwidget"))
 
 webSource <- function(x, name) {
-  list(shots = planShots(if (inherits(x, "gdiffWebPage")) x else webPage(x), name))
+  newSource(
+    "webSource",
+    shots = planShots(if (inherits(x, "gdiffWebPage")) x else webPage(x), name)
+  )
 }
 
 # A *shot* is one picture to take: a target in a viewport. A target's shots are one job.

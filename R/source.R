@@ -1,0 +1,3 @@
+newSource <- function(class, ...) structure(list(...), class = class)
+
+drawSide <- function(source, side, settings) UseMethod("drawSide")
