@@ -63,4 +63,7 @@ drawingMetric <- function(tolerance = 0.05) {
   newMetric("drawing", tolerance = checkNumber(tolerance, 0, 1000))
 }
 
+# The default for snapshots: drawingMetric() where both files have a drawing, and otherwise exact.
+snapshotMetric <- function() structure(drawingMetric(), orExact = TRUE)
+
 newMetric <- function(name, ...) structure(list(name = name, ...), class = "gdiffMetric")

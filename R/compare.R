@@ -41,8 +41,7 @@ compareDirectories <- function(directories, settings, drawn = list()) {
   request <- list(
     control = directories$control,
     test = directories$test,
-    compare = directories$compare[[1]],
-    clean = settings$clean$compare,
+    compare = list(directory = directories$compare[[1]], clean = settings$clean$compare),
     settings = judgeSettings(settings)
   )
   x <- engine("compare", request, threads = settings$ncpu, activity = "Comparing")
@@ -53,8 +52,7 @@ compareDirectories <- function(directories, settings, drawn = list()) {
     })
   }
   x$directories <- lapply(directories, field, "path")
-  x$settings <- settings[argumentNames$judge]
-  structure(x, class = "gdiffComparison")
+  newComparison(x, settings)
 }
 
 #' Whether two PDF files are the same

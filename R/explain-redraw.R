@@ -131,8 +131,9 @@ reproduces <- function(names, drawn, x) {
   perSide <- lapply(sideNames, function(role) {
     pages <- drawn[[role]]$pages
     again <- field(pages, "path")[match(names, field(pages, "name"))]
-    files <- records(stored = rowPaths(x, role)[rows], again = again)
-    as.logical(engine("reproduced", files, rendering(x$settings$dpi), threads = defaultCores()))
+    pairs <- .mapply(filePair, list(names, rowPaths(x, role)[rows], again), NULL)
+    exactly <- readSettings(list(dpi = x$settings$dpi), "dpi")
+    comparePairs(pairs, exactly)$rows$status == "identical"
   })
   perSide[[1]] & perSide[[2]]
 }

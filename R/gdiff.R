@@ -153,6 +153,6 @@ writeSides <- function(sides, settings) {
       failures = drawn[[role]]$failures
     )
   })
-  engine("publish", outputs, threads = settings$ncpu, activity = "Saving")
+  publishOutputs(outputs, settings)
   drawn
 }

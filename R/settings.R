@@ -161,9 +161,12 @@ checkBox <- function(box) {
 
 # The settings that judge a pair, as the engine takes them.
 judgeSettings <- function(settings) {
+  metric <- unclass(settings$metric)
+  if (metric$name == "drawing") {
+    metric$orExact <- isTRUE(attr(metric, "orExact"))
+  }
   c(
-    list(metric = unclass(settings$metric)),
-    settings[c("maxPixels", "maxPercent", "ignore", "style")],
-    rendering(settings$dpi)
+    list(metric = metric, rendering = rendering(settings$dpi)),
+    settings[c("maxPixels", "maxPercent", "ignore", "style")]
   )
 }

@@ -41,7 +41,7 @@ expect_gdiff <- function(title, fig, ..., device = portableDevice(), variant = N
   }
   given <- list(..., device = device)
   settings <- readSettings(given, c(argumentNames$judge, "device", "session", "seed", "timeout"))
-  settings$metric <- given$metric
+  settings$metric <- given$metric %||% snapshotMetric()
   stage <- scratchDirectory()
   on.exit(removeDirectory(stage), add = TRUE)
   pages <- drawSnapshot(checkFigure(fig, "fig"), title, settings, stage)
@@ -121,14 +121,6 @@ checkPage <- function(page, name, snapshots, settings) {
   baseline <- file.path(snapshots$dir, name)
   clearProposal(snapshots, name)
   isNew <- !name %in% snapshots$existing
-  if (
-    !isNew &&
-      is.null(settings$metric) &&
-      !is.null(page$dpi) &&
-      engine("shows", baseline, page$path, page$dpi)
-  ) {
-    return(NULL)
-  }
   bytes <- finishedBytes(page)
   if (isNew) {
     writeSnapshot(noPage, baseline)
@@ -136,7 +128,7 @@ checkPage <- function(page, name, snapshots, settings) {
   problem <- if (isNew) {
     "this page is new"
   } else {
-    comparePage(baseline, page$path, differencePath(snapshots, name), settings)
+    comparePage(baseline, page, differencePath(snapshots, name), settings)
   }
   if (!is.null(problem)) {
     writeSnapshot(bytes, proposalPath(snapshots, name))
@@ -144,26 +136,15 @@ checkPage <- function(page, name, snapshots, settings) {
   }
 }
 
-comparePage <- function(baseline, path, image, settings) {
-  judge <- function(metric) {
-    settings$metric <- metric
-    engine("compareFiles", baseline, path, image, judgeSettings(settings), threads = settings$ncpu)
-  }
-  judgeByDefault <- function() {
-    tryCatch(judge(drawingMetric()), gdiff_error_no_drawing = function(error) judge(exactMetric()))
-  }
-  verdict <- tryCatch(
-    if (is.null(settings$metric)) judgeByDefault() else judge(settings$metric),
-    gdiff_error_broken_file = function(error) {
-      list(status = "broken", message = conditionMessage(error))
-    }
-  )
+comparePage <- function(baseline, page, image, settings) {
+  pair <- filePair("page", baseline, pairSide(page$path, lost = page$lost), diff = image)
+  verdict <- comparePairs(list(pair), settings)$rows
   switch(
     verdict$status,
     broken = verdict$message,
     different = sprintf(
       "%s\n  %s; difference image: %s",
-      explainFiles("page", baseline, path, settings)$detail,
+      explainFiles("page", baseline, page$path, settings)$detail,
       counted(verdict$pixels, "changed pixel"),
       image
     )

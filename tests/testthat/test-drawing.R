@@ -1,6 +1,9 @@
 agrees <- function(control, test, ...) {
-  compareWritten("a.svg", svgOf(control), svgOf(test), metric = drawingMetric(), ...)$status !=
-    "different"
+  row <- compareWritten("a.svg", svgOf(control), svgOf(test), metric = drawingMetric(), ...)
+  if (row$status == "broken") {
+    stop(row$message)
+  }
+  row$status %in% c("identical", "tolerated")
 }
 pen <- 'fill="none" stroke="black" stroke-linecap="round" stroke-linejoin="round"'
 line <- function(tag, points) sprintf('<%s points="%s" %s/>', tag, points, pen)
@@ -90,13 +93,12 @@ test_that("gradients, patterns, masks, clips, blend modes and rasters count", {
   }
 })
 
-test_that("files with no drawing are an error that says which devices have one", {
+test_that("a file with no drawing breaks its own pair, and says which devices have one", {
   inScratch()
-  expect_error(
-    gdiff(function() plot(1), metric = drawingMetric()),
-    "pdfDevice",
-    class = "gdiff_error_no_drawing"
-  )
+  devices <- list(pdfDevice(), pngDevice())
+  x <- versus(function() plot(1), function() plot(2), device = devices, metric = drawingMetric())
+  expect_equal(statusOf(x), c("different", "broken"))
+  expect_match(rowsOf(x)$message[2], "Control/f-001.png: .*pdfDevice")
 })
 
 test_that("what a filter brings into view counts", {

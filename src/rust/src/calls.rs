@@ -8,7 +8,7 @@ use gdiff_engine::{
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{Reply, comparison, convert};
 
@@ -18,6 +18,11 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         "compare" => {
             let (request,) = parse(arguments)?;
             let rows = compare::compare(&request, progress)?;
+            Ok(Box::new(move || comparison::assemble(&rows)))
+        }
+        "judge" => {
+            let (pairs, images, settings): (Vec<_>, Option<_>, _) = parse(arguments)?;
+            let rows = compare::judge_all(&pairs, images.as_ref(), &settings, progress)?;
             Ok(Box::new(move || comparison::assemble(&rows)))
         }
         "explain" => {
@@ -52,20 +57,6 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         "finish" => {
             let (drawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;
             reply(finish::finish(&drawn, &rendering, progress)?)
-        }
-        "shows" => {
-            let (baseline, pdf, dpi): (PathBuf, PathBuf, u16) = parse(arguments)?;
-            reply(files::shows(&baseline, &pdf, dpi)?)
-        }
-        "reproduced" => {
-            let (redrawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;
-            reply(files::reproduced(&redrawn, &rendering, progress)?)
-        }
-        "compareFiles" => {
-            let (control, test, image, settings): (PathBuf, PathBuf, PathBuf, _) =
-                parse(arguments)?;
-            let verdict = files::compare([&control, &test], &image, &settings, progress)?;
-            reply(json!({ "status": verdict.status.name(), "pixels": verdict.pixels }))
         }
         "digests" => {
             let (paths,): (Vec<_>,) = parse(arguments)?;

@@ -4,19 +4,28 @@ use extendr_api::prelude::*;
 use serde_json::Value;
 
 /// A named list is an object, and any other list or raw vector an array. A vector of length one is
-/// a scalar, and `NULL` and `NA` are null.
-pub fn from_r(object: &Robj) -> Value {
+/// a scalar, and `NULL` and `NA` are null. Anything else is refused, by its type and length.
+pub fn from_r(object: &Robj) -> std::result::Result<Value, String> {
     if let Some(list) = object.as_list().filter(|_| !object.is_null()) {
-        let values = list.values().map(|value| from_r(&value));
-        return match object.names() {
+        let values: Vec<_> =
+            list.values().map(|value| from_r(&value)).collect::<std::result::Result<_, _>>()?;
+        return Ok(match object.names() {
             Some(names) => Value::Object(names.map(String::from).zip(values).collect()),
-            None => values.collect(),
-        };
+            None => values.into(),
+        });
     }
-    if let Some(bytes) = object.as_raw_slice() {
+    scalar(object).ok_or_else(|| {
+        format!("cannot pass a value of type {:?} and length {}", object.rtype(), object.len())
+    })
+}
+
+fn scalar(object: &Robj) -> Option<Value> {
+    Some(if let Some(bytes) = object.as_raw_slice() {
         bytes.into()
     } else if object.is_null() || object.is_na() {
         Value::Null
+    } else if object.len() != 1 {
+        return None;
     } else if let Some(text) = object.as_str() {
         // Bytes that are UTF-8 already pass as they are, which also serves the C locale.
         let recoded =
@@ -26,13 +35,13 @@ pub fn from_r(object: &Robj) -> Value {
     } else if let Some(flag) = object.as_bool() {
         flag.into()
     } else {
-        match object.as_real().or(object.as_integer().map(f64::from)) {
+        match object.as_real().or(object.as_integer().map(f64::from))? {
+            number if number.is_nan() => return None,
             // R has one kind of number where the engine has two.
-            Some(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
-            Some(number) => number.clamp(-f64::from(f32::MAX), f32::MAX.into()).into(),
-            None => Value::Null,
+            number if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+            number => number.clamp(-f64::from(f32::MAX), f32::MAX.into()).into(),
         }
-    }
+    })
 }
 
 pub fn to_r(value: &Value) -> Robj {

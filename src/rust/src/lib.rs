@@ -57,7 +57,10 @@ pub unsafe extern "C" fn gdiff_start(name: SEXP, arguments: SEXP, threads: SEXP)
         [name, arguments, threads].map(|object| unsafe { Robj::from_sexp(object) });
     respond(|| {
         let name = name.as_str().unwrap_or_default().to_owned();
-        let arguments = convert::from_r(&arguments);
+        let arguments = match convert::from_r(&arguments) {
+            Ok(arguments) => arguments,
+            Err(cause) => return failed(&Failure::Panic(cause)),
+        };
         let threads = threads.as_integer().unwrap_or(1).max(1) as usize;
         let progress = Arc::new(Progress::default());
         let watched = Arc::clone(&progress);

@@ -103,7 +103,6 @@ impl Error {
         match self.cause() {
             Self::Io(_) => "io",
             Self::Overwritten(_) => "device",
-            Self::NoDrawing => "no_drawing",
             Self::DuplicateName(..) => "duplicate_name",
             Self::ForeignFile(_) => "foreign_file",
             Self::HasOutput(_) | Self::HasPages(_) => "has_output",

@@ -9,6 +9,7 @@
 //! | `pixels` | Streams two pages side by side, a band of rows at a time |
 //! | `drawing` | What a PDF or SVG page drew, and how two such drawings differ |
 //! | [`compare`] | Metrics, verdicts and difference images |
+//! | `row` | The outcome for one name, from the judge to the reports |
 //! | [`explain`] | The causes of a difference, in words |
 //! | [`report`] | A comparison as HTML, JUnit XML, JSON or Markdown |
 //! | [`finish`] | Checks the files that devices have just written |
@@ -33,6 +34,7 @@ mod load;
 mod pair;
 mod pixels;
 mod progress;
+mod row;
 
 pub use error::{Error, Result};
 pub use load::Rendering;

@@ -11,6 +11,7 @@ use crate::{Error, Result};
 
 /// A directory, by the path to open and by the name that the user gave it.
 #[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Directory {
     /// Where it is.
     pub path: PathBuf,
@@ -25,18 +26,28 @@ impl Directory {
 }
 
 /// A picture on one side.
-pub struct Listed {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Side {
     pub path: PathBuf,
+    /// What results call it.
     pub shown: String,
-    /// The position of its directory among that side's.
-    pub directory: usize,
+    /// What gdiff noted when it drew the file.
     pub entry: Entry,
+    /// The position of its directory among that side's.
+    #[serde(skip)]
+    pub directory: Option<usize>,
 }
 
-/// The files of one name: control, then test.
+/// The files under one name.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Pair {
-    pub name: String,
-    pub sides: [Option<Listed>; 2],
+    pub(crate) name: String,
+    pub(crate) control: Option<Side>,
+    pub(crate) test: Option<Side>,
+    /// A place for the difference image, where there is no compare directory.
+    pub(crate) diff: Option<PathBuf>,
 }
 
 pub struct Pairing {
@@ -72,14 +83,19 @@ pub fn pair(sides: [&[Directory]; 2]) -> Result<Pairing> {
             if entry.belongs_to(&failed) {
                 continue;
             }
-            let new_pair = || Pair { name: name.clone(), sides: [None, None] };
-            let slot = &mut pairs.entry(sort_key(name)).or_insert_with(new_pair).sides[*side];
+            let new_pair = || Pair { name: name.clone(), ..Pair::default() };
+            let pair = pairs.entry(sort_key(name)).or_insert_with(new_pair);
+            let slot = if *side == 0 { &mut pair.control } else { &mut pair.test };
             let shown = directory.show(name);
             if let Some(earlier) = slot {
                 return Err(Error::DuplicateName(earlier.shown.clone().into(), shown.into()));
             }
-            *slot =
-                Some(Listed { path: directory.path.join(name), shown, directory: *index, entry });
+            *slot = Some(Side {
+                path: directory.path.join(name),
+                shown,
+                directory: Some(*index),
+                entry,
+            });
         }
     }
     Ok(Pairing { pairs: pairs.into_values().collect(), failures })

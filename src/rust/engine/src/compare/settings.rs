@@ -6,7 +6,7 @@ use crate::Rendering;
 
 /// How a pair is judged. The default passes only pictures that are exactly equal.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
     /// When a pixel counts as changed.
     pub metric: Metric,
@@ -19,13 +19,17 @@ pub struct Settings {
     /// How difference images look.
     pub style: Style,
     /// How vector files become pixels.
-    #[serde(flatten)]
     pub rendering: Rendering,
 }
 
 /// When a pixel counts as changed.
 #[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(tag = "name", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "name",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase",
+    deny_unknown_fields
+)]
 #[allow(missing_docs)]
 pub enum Metric {
     /// A channel differs by more than `delta` of 255.
@@ -34,8 +38,9 @@ pub enum Metric {
     Tolerant { threshold: f32, antialias: bool },
     /// A viewer could see it, by Yee's model.
     Perceptual { fov: f32, gamma: f32, luminance: f32, colour_factor: f32 },
-    /// It differs, and so do the drawings, by more than `tolerance` points.
-    Drawing { tolerance: f32 },
+    /// It differs, and so do the drawings, by more than `tolerance` points. A file with no
+    /// drawing breaks its pair, unless `or_exact` lets every pixel count instead.
+    Drawing { tolerance: f32, or_exact: bool },
 }
 
 impl Default for Metric {

@@ -26,7 +26,7 @@ pub fn consult_drawings(
     settings: &Settings,
 ) -> Result<Testimony> {
     let forgiven = match settings.metric {
-        Metric::Drawing { tolerance } => Some(tolerance),
+        Metric::Drawing { tolerance, .. } => Some(tolerance),
         // Noise in a coordinate can tip a renderer's sample, which changes a pixel by a quarter.
         Metric::Tolerant { antialias: true, .. } => Some(DEFAULT_TOLERANCE),
         _ => None,

@@ -1,4 +1,4 @@
-//! Judges one pair of files.
+//! Compares the contents of two files.
 
 use std::path::Path;
 
@@ -9,99 +9,41 @@ use crate::error::{InFile, guard};
 use crate::load::{Picture, portable};
 use crate::pixels::{Encoded, write_png};
 use crate::progress::both;
+use crate::row::{Row, Status};
 use crate::{Error, Progress, Result};
 
 /// The most pages that one difference image shows.
 const PAGES_SHOWN: usize = 12;
 
-/// How a row came out.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[allow(missing_docs)]
-pub enum Status {
-    Identical,
-    Tolerated,
-    Different,
-    Broken,
-    ControlOnly,
-    TestOnly,
-    Failed,
-}
+/// A row and, unless the files are identical, their difference image as a PNG.
+pub type Judged = (Row, Option<Vec<u8>>);
 
-impl Status {
-    /// Its name in results.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Identical => "identical",
-            Self::Tolerated => "tolerated",
-            Self::Different => "different",
-            Self::Broken => "broken",
-            Self::ControlOnly => "control only",
-            Self::TestOnly => "test only",
-            Self::Failed => "failed",
-        }
-    }
-}
-
-/// A status, and the measures behind it. They are `None` where nothing was compared.
-#[derive(Debug)]
-pub struct Verdict {
-    /// How it came out.
-    pub status: Status,
-    /// The changed pixels on all pages.
-    pub pixels: Option<usize>,
-    /// Those, as a percentage of all pixels.
-    pub percent: Option<f64>,
-    /// The largest change in a channel, of 255.
-    pub max_delta: Option<u8>,
-    /// What a count does not say.
-    pub message: Option<String>,
-    /// The pages in the difference image, counted from 1.
-    pub pages: Vec<usize>,
-}
-
-impl Verdict {
-    pub(super) fn bare(status: Status, message: Option<String>) -> Self {
-        Self { status, pixels: None, percent: None, max_delta: None, message, pages: Vec::new() }
-    }
-
-    fn identical() -> Self {
-        Self {
-            pixels: Some(0),
-            percent: Some(0.0),
-            max_delta: Some(0),
-            ..Self::bare(Status::Identical, None)
-        }
-    }
-
-    pub(super) fn note(&mut self, note: String) {
-        self.message =
-            Some(self.message.take().map_or(note.clone(), |message| format!("{message}; {note}")));
-    }
-}
-
-/// The verdict on two files and, unless they are identical, their difference image as a PNG.
+/// What two files' contents say. Equal bytes are never rendered.
 pub fn compare_files(
     paths: [&Path; 2],
     bytes: [Vec<u8>; 2],
     settings: &Settings,
     progress: &Progress,
-) -> Result<(Verdict, Option<Vec<u8>>)> {
+) -> Result<Judged> {
     // A portable PNG whose counterpart has lost its drawing is compared by pixels.
-    let needs_drawings = matches!(settings.metric, Metric::Drawing { .. })
+    let needs_drawings = matches!(settings.metric, Metric::Drawing { or_exact: false, .. })
         && !bytes.iter().any(|file| portable::has_chunk(file));
     if bytes[0] == bytes[1] && !needs_drawings {
         let [control, _] = bytes;
         Picture::check_whole(paths[0], control, &settings.rendering, progress)?;
-        return Ok((Verdict::identical(), None));
+        return Ok((Row::identical(), None));
     }
+    let is_same = bytes[0] == bytes[1];
     let pictures = Picture::open_pair(paths, bytes, &settings.rendering, progress)?;
     if needs_drawings && let Some(side) = pictures.iter().position(|picture| !picture.has_drawing())
     {
         return Err(Error::NoDrawing).in_file(paths[side]);
     }
-    if pictures[0].fingerprint().is_some_and(|print| Some(print) == pictures[1].fingerprint()) {
+    if is_same
+        || pictures[0].fingerprint().is_some_and(|print| Some(print) == pictures[1].fingerprint())
+    {
         pictures[0].check()?;
-        return Ok((Verdict::identical(), None));
+        return Ok((Row::identical(), None));
     }
     guard(|| compare_pictures(&pictures, settings, progress))
 }
@@ -117,7 +59,7 @@ fn compare_pictures(
     pictures: &[Picture; 2],
     settings: &Settings,
     progress: &Progress,
-) -> Result<(Verdict, Option<Vec<u8>>)> {
+) -> Result<Judged> {
     let counts = both(pictures, Picture::page_count)?;
     let pages: Vec<_> = (0..counts[0].max(counts[1])).collect();
     let compare = |&page: &usize| compare_page(pictures, counts, page, settings, progress);
@@ -130,7 +72,7 @@ fn compare_pictures(
         outcomes.into_iter().filter(|page| page.difference.image.is_some()).collect();
     let substitutions = pictures.each_ref().map(Picture::substitutions);
     if changed.is_empty() && substitutions[0] == substitutions[1] {
-        return Ok((Verdict::identical(), None));
+        return Ok((Row::identical(), None));
     }
 
     let pixels: usize = changed.iter().map(|page| page.difference.changed).sum();
@@ -143,41 +85,41 @@ fn compare_pictures(
             "what may differ here: Ghostscript lacks {missing}"
         )));
     }
-    let mut verdict = Verdict {
+    let mut row = Row {
         pixels: Some(if passes { pixels } else { pixels.max(1) }),
         percent: Some(percent),
         max_delta: changed.iter().map(|page| page.difference.max_delta).max(),
-        ..Verdict::bare(if passes { Status::Tolerated } else { Status::Different }, None)
+        ..Row::bare(if passes { Status::Tolerated } else { Status::Different }, None)
     };
     if !passes {
         changed.retain(|page| page.difference.changed > 0 || page.beyond_pixels.is_some());
     }
-    describe(&mut verdict, &changed, counts);
+    describe(&mut row, &changed, counts);
     changed.truncate(PAGES_SHOWN);
-    verdict.pages = changed.iter().map(|page| page.number).collect();
+    row.pages = changed.iter().map(|page| page.number).collect();
     let image =
         Encoded::stack(changed.into_iter().filter_map(|page| page.difference.image).collect())?;
-    Ok((verdict, Some(write_png(&image, &[])?)))
+    Ok((row, Some(write_png(&image, &[])?)))
 }
 
-fn describe(verdict: &mut Verdict, changed: &[PageOutcome], counts: [usize; 2]) {
+fn describe(row: &mut Row, changed: &[PageOutcome], counts: [usize; 2]) {
     let is_paged = counts != [1, 1];
     if counts[0] != counts[1] {
-        verdict.note(format!("{} pages in control, {} in test", counts[0], counts[1]));
+        row.note(format!("{} pages in control, {} in test", counts[0], counts[1]));
     }
     if is_paged {
         let numbers: Vec<_> =
             changed.iter().take(PAGES_SHOWN).map(|page| page.number.to_string()).collect();
         let more = changed.len().checked_sub(PAGES_SHOWN).filter(|&more| more > 0);
         let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
-        verdict.note(match numbers.as_slice() {
+        row.note(match numbers.as_slice() {
             [only] => format!("page {only} differs"),
             _ => format!("pages {}{more} differ", numbers.join(", ")),
         });
     }
     for page in changed.iter().filter(|page| page.beyond_pixels.is_some()).take(3) {
         let note = page.beyond_pixels.clone().unwrap_or_default();
-        verdict.note(if is_paged { format!("page {}: {note}", page.number) } else { note });
+        row.note(if is_paged { format!("page {}: {note}", page.number) } else { note });
     }
 }
 

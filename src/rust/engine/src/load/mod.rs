@@ -27,6 +27,7 @@ use crate::{Error, Result, limits};
 
 /// How PDF, SVG and PostScript become pixels.
 #[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Rendering {
     /// Pixels to the inch.
     pub dpi: f32,

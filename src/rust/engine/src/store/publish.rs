@@ -12,6 +12,7 @@ use crate::{Error, Progress, Result};
 
 /// What one side drew, and where it goes.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Output {
     dir: PathBuf,
     /// Whether it may replace earlier output.
@@ -23,9 +24,9 @@ pub struct Output {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct StagedPage {
     path: PathBuf,
-    #[serde(flatten)]
     entry: Entry,
 }
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use gdiff_engine::Progress;
-use gdiff_engine::compare::{Settings, Verdict, compare_files};
+use gdiff_engine::compare::{Row, Settings, compare_files};
 
 pub fn judge(
     control: &[u8],
     test: &[u8],
     settings: &Settings,
-) -> gdiff_engine::Result<(Verdict, Option<Vec<u8>>)> {
+) -> gdiff_engine::Result<(Row, Option<Vec<u8>>)> {
     let paths = [Path::new("control.png"), Path::new("test.png")];
     compare_files(paths, [control.to_vec(), test.to_vec()], settings, &Progress::default())
 }

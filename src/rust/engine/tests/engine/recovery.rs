@@ -3,7 +3,7 @@
 use std::fs;
 
 use gdiff_engine::Progress;
-use gdiff_engine::compare::{Directory, Request, Settings, compare};
+use gdiff_engine::compare::{Destination, Directory, Request, Settings, compare};
 
 /// Lays out `files` in a control directory, opens it, and returns what it then holds.
 fn after_opening(files: &[(&str, &str)]) -> Vec<(String, String)> {
@@ -16,8 +16,7 @@ fn after_opening(files: &[(&str, &str)]) -> Vec<(String, String)> {
     let request = Request {
         control: vec![directory("control")],
         test,
-        compare: directory("compare"),
-        clean: true,
+        compare: Destination { directory: directory("compare"), clean: true },
         settings,
     };
     let rows = compare(&request, &Progress::default()).unwrap();

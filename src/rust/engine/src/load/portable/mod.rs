@@ -70,14 +70,6 @@ impl Carried {
         pair
     }
 
-    pub fn dpi(&self) -> u16 {
-        self.dpi
-    }
-
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.pdf == other.pdf
-    }
-
     pub(super) fn open(&self) -> Result<Pdf> {
         Pdf::open(unicode::with_utf8_fonts(&self.pdf)?, self.dpi.into())
     }
