@@ -66,14 +66,12 @@ unicodePdfDevice <- function(arguments, suffix = ".png") {
 }
 
 # Noting the font sizes that pdf() rounds takes this very gdiff, which only this R can load.
-canNoteSizes <- function(devices, session) {
-  any(field(devices, "isPortable", FALSE)) && isThisR(session) && !hasOwnCopy(session, "gdiff")
-}
-
-withExactSizes <- function(device) {
-  if (isTRUE(device$isPortable)) {
+#' @export
+deviceForSession.gdiffDevice <- function(device, session) {
+  if (isTRUE(device$isPortable) && isThisR(session) && !hasOwnCopy(session, "gdiff")) {
     open <- call("{", body(device$open), quote(asNamespace("gdiff")$noteTextSizes()))
     device$open <- standalone(formals(device$open), open)
+    device$prepare <- standalone(NULL, quote(loadNamespace("gdiff")))
   }
   device
 }

@@ -51,30 +51,6 @@ gdiffOutput <- function(x, dir, name, ...) {
   drawOnly(figureSource(x, checkString(name)), dir, readSettings(list(...), argumentNames$output))
 }
 
-# A *source* is where a side's jobs come from: named figures, web shots, or a package.
-figureSource <- function(x, name) {
-  if (isWebFigure(x)) {
-    return(webSource(x, name))
-  }
-  list(figures = stats::setNames(list(checkFigure(x)), name))
-}
-
-checkFigure <- function(x, name = "x") {
-  if (!is.function(x) && (!is.object(x) || is.data.frame(x) || is.atomic(x))) {
-    badArgument(
-      name,
-      "a function of no arguments or a plot object",
-      x,
-      hint = if (is.list(x)) {
-        "For two figures, name them: list(control = f, test = g)."
-      } else {
-        "For code that draws, wrap it in a function: function() plot(1)."
-      }
-    )
-  }
-  x
-}
-
 # A *side* is a source, and where and how it is drawn.
 newSide <- function(role, source, directory, settings) {
   list(

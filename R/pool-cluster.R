@@ -1,56 +1,32 @@
-# The pool (see pool.R) of a cluster's nodes, whose own connections carry requests and files.
-poolOfNodes <- function(session, setup) {
+# The nodes' own connections carry requests and files.
+#' @export
+startPool.gdiffClusterSession <- function(session, setup, size, stage) {
   cluster <- session$cluster
   # Other kinds of node run threads or MPI, which do not survive a fork.
   setup$mayFork <- all(vapply(cluster, function(node) startsWith(class(node)[1], "SOCK"), NA)) &&
     length(setup$libPaths) == 0
   visit <- standalone(
     formals(function(request, setup, source) NULL),
-    bquote({
-      c(.(workerCall())$visit(request, setup, source), ticket = request$ticket)
-    })
+    bquote(c(.(workerCall())$visit(request, setup, source), ticket = request$ticket))
   )
-  answerBatch <- function(requests) {
-    tickets <- paste(basename(tempfile()), seq_along(requests))
+  newPool(session, length(cluster), function(queue) {
+    # Batches bound the pages in memory, and let the progress bar move.
+    batch <- Filter(length, replicate(16 * length(cluster), queue$take(), simplify = FALSE))
+    tickets <- as.list(paste(basename(tempfile()), seq_along(batch)))
+    marked <- Map(c, batch, ticket = tickets)
     replies <- tryCatch(
-      parallel::clusterApplyLB(
-        cluster,
-        Map(c, requests, ticket = tickets),
-        visit,
-        setup,
-        workerSource
-      ),
+      parallel::clusterApplyLB(cluster, marked, visit, setup, workerSource),
       error = function(error) {
-        sessionFailed(
-          session,
-          paste0("a node has stopped or cannot be reached (", conditionMessage(error), ").")
-        )
+        cause <- conditionMessage(error)
+        sessionFailed(session, paste0("a node has stopped or cannot be reached (", cause, ")."))
       }
     )
     # An interrupted run leaves replies unread, which would pass for this run's.
-    if (
-      !identical(
-        lapply(replies, function(reply) if (is.list(reply)) reply$ticket),
-        as.list(tickets)
-      )
-    ) {
-      sessionFailed(
-        session,
-        "its nodes are still answering an interrupted call. Make a new cluster."
-      )
+    if (!identical(lapply(replies, function(reply) if (is.list(reply)) reply$ticket), tickets)) {
+      problem <- "its nodes are still answering an interrupted call. Make a new cluster."
+      sessionFailed(session, problem)
     }
-    Map(saveFiles, replies, requests)
-  }
-  answer <- function(requests, tick) {
-    # Batches bound the pages in memory, and let the progress bar move.
-    batches <- split(as.list(requests), ceiling(seq_along(requests) / (16 * length(cluster))))
-    unlist(
-      recursive = FALSE,
-      unname(lapply(batches, function(batch) {
-        on.exit(tick(length(batch)))
-        answerBatch(batch)
-      }))
-    )
-  }
-  list(size = length(cluster), answer = answer, close = function() NULL)
+    Map(queue$answer, batch, replies)
+    NULL
+  })
 }

@@ -6,7 +6,21 @@ bootstrap <- c(
 )
 
 # The seconds that a worker may take to start, or to answer beyond a job's own limit.
-patience <- 60
+graceSeconds <- 60
+
+#' @export
+startPool.default <- function(session, setup, size, stage) {
+  links <- list()
+  on.exit(closeAll(links))
+  for (command in workerCommands(session, size, stage)) {
+    links[[length(links) + 1]] <- newLink(command, command$session %||% session)
+  }
+  # `setup` is first used here, so the processes start up while it is being made.
+  lapply(links, function(link) link$begin(setup))
+  on.exit()
+  advance <- function(queue) unlist(lapply(links, function(link) link$advance(queue)))
+  newPool(session, as.numeric(length(links)), advance, function() closeAll(links))
+}
 
 # A *link* is a worker process and the pipes to it. Requests go down its standard input and
 # replies come up its standard output, so one protocol serves Rscript, ssh and Docker, and
@@ -15,28 +29,31 @@ newLink <- function(command, session) {
   process <- startProcess(command, session)
   marker <- paste0(basename(tempfile("gdiff")), ":")
   pieces <- list()
-  complaints <- character()
+  errorLines <- character()
   setup <- NULL
   pending <- NULL
+  hasAnswered <- FALSE
   deadline <- Inf
 
-  fail <- function(problem) sessionFailed(session, problem, command$host)
+  fail <- function(...) sessionFailed(session, trimws(paste0(...)))
+  # A job that is not isolated takes its worker down with it.
+  runsJobItself <- function() pending$isJob && !setup$isolates
   write <- function(object) {
     bytes <- serialize(object, NULL, version = 2)
     # In slices, because the part that does not fit in the pipe is copied on each try.
     for (start in seq(1, length(bytes), by = 2^16)) {
       left <- bytes[start:min(start + 2^16 - 1, length(bytes))]
       while (length(left) > 0 && isLive()) {
-        # If the process has gone, receive() reports why.
+        # If the process has gone, giveUp() reports why.
         left <- tryCatch(process$write_input(left), error = function(error) raw())
         if (length(left) > 0) Sys.sleep(0.001)
       }
     }
   }
   isLive <- function() process$is_alive() && proc.time()[["elapsed"]] < deadline
-  readComplaints <- function() {
+  readErrors <- function() {
     lines <- process$read_error_lines()
-    complaints <<- utils::tail(c(complaints, lines[nzchar(trimws(lines))]), 8)
+    errorLines <<- utils::tail(c(errorLines, lines[nzchar(trimws(lines))]), 8)
   }
   readReply <- function() {
     while (length(lines <- process$read_output_lines()) > 0) {
@@ -51,54 +68,44 @@ newLink <- function(command, session) {
   # What to make of a worker that has gone quiet for good.
   giveUp <- function() {
     isTimedOut <- process$is_alive()
-    cause <- paste(complaints, collapse = "\n")
-    if (pending == "draw" && !setup$isolates) {
-      list(
-        error = if (isTimedOut) {
-          sprintf("timed out after %s seconds", setup$timeout)
-        } else {
-          trimws(paste("R quit, crashed or was killed.", cause))
-        }
-      )
+    cause <- paste(errorLines, collapse = "\n")
+    if (runsJobItself() && isTimedOut) {
+      list(error = sprintf("timed out after %s seconds", setup$timeout))
+    } else if (runsJobItself()) {
+      list(error = trimws(paste("R quit, crashed or was killed.", cause)))
     } else if (isTimedOut) {
-      fail(trimws(paste("it does not answer.", cause)))
+      fail("it does not answer. ", cause)
     } else {
-      fail(trimws(paste0(
-        if (pending == "ready") "it did not start" else "it stopped in mid-run",
-        " (exit status ",
-        process$get_exit_status(),
-        ").\n",
-        cause
-      )))
+      what <- if (hasAnswered) "it stopped in mid-run" else "it did not start"
+      fail(what, " (exit status ", process$get_exit_status(), ").\n", cause)
     }
+  }
+  receive <- function() {
+    wasLive <- isLive()
+    readErrors()
+    readReply() %||% if (!wasLive) giveUp()
   }
 
   list(
-    process = process,
     begin = function(runSetup) {
       setup <<- runSetup
-      deadline <<- proc.time()[["elapsed"]] + patience
+      deadline <<- proc.time()[["elapsed"]] + graceSeconds
       write(bquote(.(workerCall())$serve(input, .(workerSource), .(marker))))
       write(setup)
     },
-    send = function(request) {
-      pending <<- request$handler
-      isOwnLimit <- pending == "draw" && !setup$isolates
-      deadline <<- proc.time()[["elapsed"]] + setup$timeout + if (isOwnLimit) 0 else patience
-      write(request)
-    },
-    # The reply, or NULL if it has not come yet.
-    receive = function() {
-      wasLive <- isLive()
-      readComplaints()
-      reply <- readReply()
-      if (is.null(reply) && !wasLive) {
-        return(giveUp())
-      }
-      if (!is.null(reply)) {
+    # Hands in the reply if it has come, and takes the next request. Returns the process if busy.
+    advance = function(queue) {
+      if (!is.null(pending) && !is.null(reply <- receive())) {
+        hasAnswered <<- TRUE
+        queue$answer(pending, reply)
         pending <<- NULL
       }
-      reply
+      if (is.null(pending) && !is.null(pending <<- queue$take())) {
+        limit <- setup$timeout + if (runsJobItself()) 0 else graceSeconds
+        deadline <<- proc.time()[["elapsed"]] + limit
+        write(pending)
+      }
+      if (!is.null(pending)) process
     },
     close = function() {
       suspendInterrupts({
@@ -110,7 +117,7 @@ newLink <- function(command, session) {
           process$kill_tree()
         }
         if (!is.null(command$cleanUp)) {
-          command$cleanUp(isStarting = identical(pending %||% "", "ready"))
+          command$cleanUp(isStarting = !hasAnswered)
         }
       })
     }
@@ -134,13 +141,8 @@ startProcess <- function(command, session) {
       } else {
         "Install it, and put it on the PATH."
       }
-      abort(
-        "session",
-        "Cannot run '",
-        command$program,
-        "': it does not exist, or is not a program.",
-        hint = hint
-      )
+      problem <- "': it does not exist, or is not a program."
+      abort("session", "Cannot run '", command$program, problem, hint = hint)
     }
   )
 }

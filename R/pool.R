@@ -1,148 +1,105 @@
-# A *pool* is the workers of one side:
-#   size           how many there are in other processes
-#   drawRequest()  a job as a request to them
-#   answer()       the replies to some requests, or
-#   links          processes that take requests one at a time
-#   close()        stops them
-newPool <- function(side, settings, ncpu) {
-  session <- side$session
-  figures <- side$source$figures
-  notesSizes <- canNoteSizes(side$devices, session)
-  if (notesSizes) {
-    side$devices <- lapply(side$devices, withExactSizes)
-  }
-  setup <- list(seed = settings$seed, timeout = settings$timeout)
-  if (inherits(session, "gdiffCurrentSession") && is.null(session$libPaths) && !is.null(figures)) {
-    return(poolHere(side, setup))
-  }
-  links <- list()
-  on.exit(
-    for (link in links) {
-      link$close()
-    }
-  )
-  if (!inherits(session, "gdiffClusterSession")) {
-    isSingle <- !is.null(figures) || !is.null(side$source$query$topic)
-    # They start up while the luggage is packed.
-    for (command in workerCommands(session, if (isSingle) 1 else ncpu, side$stage)) {
-      links[[length(links) + 1]] <- newLink(command, session)
-    }
-  }
-  luggage <- pack(side$devices, figures)
-  setup <- c(
-    setup,
-    workerLibraries(session, luggage, side$source$query),
-    list(
-      toLoad = c(side$source$query$load, if (notesSizes) "gdiff"),
-      packed = luggage$devices,
-      # A figure has a local process to itself, which the caller can time and kill.
-      isolates = is.null(figures) || !isLocalSession(session)
-    )
-  )
-  pool <- if (length(links) > 0) poolOfLinks(links, setup) else poolOfNodes(session, setup)
-  pool$drawRequest <- function(job) {
-    if (!is.null(job$figure)) {
-      job$packed <- luggage$figures[[job$name]]
-    }
-    job$figure <- NULL
-    if (isLocalSession(session)) {
-      request("draw", job)
-    } else {
-      c(request("draw", job[names(job) != "prefix"]), saveTo = job$prefix)
-    }
-  }
-  on.exit()
-  pool
+# A *pool* is the workers of one session. Its shape is the same for every kind:
+#   size            how many workers there are in other processes
+#   advance(queue)  moves a queue of requests on, and returns the processes that it waits for
+#   close()         stops the workers
+# `setup` is what they all start from: see inst/worker/requests.R.
+startPool <- function(session, setup, size, stage) UseMethod("startPool")
+
+newPool <- function(session, size, advance, close = function() NULL) {
+  list(session = session, size = size, advance = advance, close = close)
 }
 
-poolHere <- function(side, setup) {
-  setup$devices <- side$devices
-  answer <- function(request) {
-    if (request$handler == "describe") {
-      return(list(value = describeThisSession()))
-    }
-    job <- request$argument
+closeAll <- function(pools) lapply(pools, function(pool) pool$close())
+
+#' @export
+startPool.gdiffThisProcess <- function(session, setup, size, stage) {
+  setup <- worker$prepareDevices(setup)
+  newPool(session, 0, function(queue) {
+    request <- queue$take()
     # A calling handler keeps the failing frames for traceback() and the debugger.
-    list(
-      value = withCallingHandlers(worker$drawJob(job, setup), error = function(error) {
-        figureFailed(job$name, side$role, conditionMessage(error), error)
-      })
+    value <- withCallingHandlers(
+      if (request$isJob) worker$callHandler(request, setup) else describeThisSession(),
+      error = function(error) {
+        queue$answer(request, list(error = conditionMessage(error), condition = error))
+      }
     )
-  }
-  list(
-    size = 0,
-    drawRequest = function(job) request("draw", job),
-    answer = function(requests, tick) lapply(requests, answer),
-    close = function() NULL
-  )
-}
-
-poolOfLinks <- function(links, setup) {
-  for (link in links) {
-    link$begin(setup)
-  }
-  list(size = length(links), links = links, close = function() {
-    for (link in links) {
-      link$close()
-    }
+    queue$answer(request, list(value = value))
   })
 }
 
-# Each pool's replies to its own requests. Processes of all pools work at once.
+# Has a worker call `handler(argument, setup)`. The reply has its `value` and `warnings`, or an
+# `error`. A job is isolated and timed. `onReply()` sees the reply as soon as it comes, and returns
+# it, perhaps with `followUps`: more requests for the same pool.
+request <- function(handler, argument = NULL, isJob = TRUE, onReply = identity) {
+  list(handler = asHandler(handler), argument = argument, isJob = isJob, onReply = onReply)
+}
+
+# The name of a function of inst/worker/, or a function that will be run among those.
+asHandler <- function(x) if (is.function(x)) standalone(formals(x), body(x)) else x
+
+# Each pool's replies to its own requests, in their order. All the pools work at once.
 ask <- function(pools, requests, activity = NULL) {
   bar <- progressBar(activity)
   on.exit(bar$done())
-  done <- 0
-  tick <- function(count) bar$update(done <<- done + count, sum(lengths(requests)))
-  replies <- lapply(requests, function(requests) vector("list", length(requests)))
-  hasLinks <- vapply(pools, function(pool) !is.null(pool$links), NA)
-  for (role in names(pools)[!hasLinks]) {
-    replies[[role]] <- as.list(pools[[role]]$answer(requests[[role]], tick))
-  }
-  if (any(hasLinks)) askLinks(pools, requests, replies, tick) else replies
-}
-
-# Gives each request to whichever of its pool's links is free, and fills in `replies`.
-askLinks <- function(pools, requests, replies, tick) {
-  links <- unlist(lapply(pools, `[[`, "links"), recursive = FALSE)
-  roles <- rep(names(pools), vapply(pools, function(pool) length(pool$links), 0))
-  sent <- lapply(requests, function(requests) 0)
-  # The number of the request that each link is working on.
-  working <- rep(NA, length(links))
+  queues <- lapply(requests, newQueue)
   repeat {
-    for (i in which(is.na(working))) {
-      if (sent[[roles[i]]] < length(requests[[roles[i]]])) {
-        working[i] <- sent[[roles[i]]] <- sent[[roles[i]]] + 1
-        links[[i]]$send(requests[[roles[i]]][[working[i]]])
-      }
+    counts <- vapply(queues, function(queue) queue$count(), c(done = 0, total = 0))
+    bar$update(sum(counts["done", ]), sum(counts["total", ]))
+    open <- which(counts["done", ] < counts["total", ])
+    if (length(open) == 0) {
+      return(lapply(queues, function(queue) queue$replies()))
     }
-    busy <- which(!is.na(working))
-    if (length(busy) == 0) {
-      return(replies)
-    }
-    processx::poll(lapply(links[busy], `[[`, "process"), 200)
-    for (i in busy) {
-      reply <- links[[i]]$receive()
-      tick(!is.null(reply))
-      if (!is.null(reply)) {
-        replies[[roles[i]]][[working[i]]] <- saveFiles(reply, requests[[roles[i]]][[working[i]]])
-        working[i] <- NA
-      }
-    }
+    busy <- lapply(open, function(i) pools[[i]]$advance(queues[[i]]))
+    if (all(lengths(busy) > 0)) processx::poll(unlist(busy), 200)
   }
 }
 
-# Writes out the files that came back in a reply, as if they had been drawn here.
-saveFiles <- function(reply, request) {
-  if (is.null(request$saveTo) || !is.null(reply$error)) {
-    return(reply)
-  }
-  dir.create(request$saveTo)
-  reply$value$openings <- lapply(reply$value$openings, lapply, function(opening) {
-    dir.create(opening$dir <- tempfile("opening", request$saveTo))
-    opening$files <- basename(opening$files)
-    Map(replaceFile, opening$bytes, file.path(opening$dir, opening$files))
-    opening[names(opening) != "bytes"]
+newQueue <- function(requests) {
+  replies <- list()
+  taken <- done <- 0
+  list(
+    # The next request as a worker gets it, or NULL.
+    take = function() {
+      if (taken < length(requests)) {
+        taken <<- taken + 1
+        c(requests[[taken]][c("handler", "argument", "isJob")], id = taken)
+      }
+    },
+    answer = function(request, reply) {
+      reply <- requests[[request$id]]$onReply(reply)
+      requests <<- c(requests, reply$followUps)
+      replies[[request$id]] <<- reply[names(reply) != "followUps"]
+      done <<- done + 1
+      NULL
+    },
+    count = function() c(done, length(requests)),
+    replies = function() replies
+  )
+}
+
+# For requests that must succeed. Returns each pool's values.
+askOrStop <- function(pools, requests) {
+  Map(ask(pools, requests), pools, f = function(replies, pool) {
+    lapply(replies, function(reply) {
+      if (is.null(reply$error)) reply$value else sessionFailed(pool$session, reply$error)
+    })
   })
-  reply
+}
+
+# Waits for every worker to have its setup, so that a fault in that is not taken for a job's.
+checkReady <- function(pools) {
+  pools <- pools[field(pools, "size", 0) > 0]
+  if (length(pools) == 0) {
+    return()
+  }
+  greeting <- list(request("rVersion", isJob = FALSE))
+  for (versions in askOrStop(pools, lapply(pools, function(pool) rep(greeting, pool$size)))) {
+    if (length(versions <- unique(versions)) > 1) {
+      warn(
+        "mixed_versions",
+        sprintf("The nodes run different R versions (%s), ", toString(versions)),
+        "so a page depends on which node draws it."
+      )
+    }
+  }
 }

@@ -8,19 +8,16 @@ replaySettings <- function(...) {
 newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
   stage <- scratchDirectory()
   dir.create(file.path(stage, "fixtures"))
-  side <- list(
-    source = list(query = list(package = packages, load = c("rlang", "withr", tools))),
-    devices = list(portableDevice()),
-    session = localSession(libPaths = libraries),
-    stage = stage
-  )
-  pools <- list(replay = newPool(side, settings, max(1, min(settings$ncpu, jobCount))))
+  needs <- newWorkerNeeds(packages, c("rlang", "withr", tools), mostWorkers = max(1, jobCount))
+  session <- localSession(libPaths = libraries)
+  workers <- startWorkers(session, list(portableDevice()), needs, settings, settings$ncpu, stage)
+  pools <- list(replay = workers$pool)
   close <- function() {
     pools$replay$close()
     removeDirectory(stage)
   }
   on.exit(if (is.null(returnValue())) close())
-  checkReady(pools, list(replay = side))
+  checkReady(pools)
 
   asRequest <- function(job) {
     definitions <- job$definitions
@@ -35,7 +32,7 @@ newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
     prefix <- tempfile("job", stage)
     job$report <- paste0(prefix, ".rds")
     packed <- asBytes(list(objects = list(figure = replayFigure(job)), globals = list()))
-    request("draw", list(packed = packed, prefix = prefix, stem = "page"))
+    request("drawJob", list(packed = packed, prefix = prefix, stem = "page"))
   }
   run <- function(jobs, activity) {
     requests <- unname(lapply(jobs, asRequest))

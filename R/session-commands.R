@@ -1,19 +1,25 @@
-# The commands that start a session's workers: `program`, `arguments`, and perhaps `env`,
-# `host` and `cleanUp()`.
-workerCommands <- function(session, count, stage) {
-  if (isLocalSession(session)) {
-    # A killed worker cannot remove its temporary directory, so it lives in ours.
-    env <- localEnvironment(session)
-    dir.create(stage, showWarnings = FALSE)
-    env["TMPDIR"] <- stage
-    rep(list(list(program = session$Rpath, arguments = bootstrap, env = env)), count)
-  } else if (inherits(session, "gdiffDockerSession")) {
-    replicate(count, dockerCommand(session), simplify = FALSE)
-  } else {
-    # sshd turns logins away when more than ten are starting.
-    hosts <- if (count == 1) session$hosts else rep(session$hosts, min(count, 4))
-    lapply(hosts, sshCommand, session = session)
-  }
+# The commands that start `count` workers: `program`, `arguments`, and perhaps `env`, `cleanUp()`
+# and a narrower `session` to name in errors.
+workerCommands <- function(session, count, stage) UseMethod("workerCommands")
+
+#' @export
+workerCommands.gdiffLocalSession <- function(session, count, stage) {
+  # A killed worker cannot remove its temporary directory, so it lives in ours.
+  env <- localEnvironment(session)
+  dir.create(stage, showWarnings = FALSE)
+  env["TMPDIR"] <- stage
+  rep(list(list(program = session$Rpath, arguments = bootstrap, env = env)), count)
+}
+
+#' @export
+workerCommands.gdiffDockerSession <- function(session, count, stage) {
+  replicate(count, dockerCommand(session), simplify = FALSE)
+}
+
+#' @export
+workerCommands.gdiffRemoteSession <- function(session, count, stage) {
+  # sshd turns logins away when more than ten are starting.
+  lapply(rep(session$hosts, min(count, 4)), sshCommand, session = session)
 }
 
 # An Rscript holds the path of its R, so a copy of this one is this R too.
@@ -62,5 +68,5 @@ sshCommand <- function(host, session) {
     host,
     paste(c(rscript, shQuote(bootstrap, "sh")), collapse = " ")
   )
-  list(program = "ssh", arguments = arguments, host = host)
+  list(program = "ssh", arguments = arguments, session = replace(session, "hosts", host))
 }

@@ -65,7 +65,7 @@ generatedSource <- function(codeFun) {
   if (!is.list(figures) || !isStrings(names(figures)) || anyDuplicated(names(figures))) {
     badArgument("codeFun()", "a list of functions with distinct names", figures)
   }
-  list(figures = lapply(figures, checkFigure, "codeFun()"), mayBeBlank = length(figures) > 1)
+  namedFigures(lapply(figures, checkFigure, "codeFun()"), if (length(figures) == 1) names(figures))
 }
 
 drawInCustomSession <- function(side, settings) {
@@ -83,7 +83,7 @@ drawInCustomSession <- function(side, settings) {
       name = setdiff(list.files(side$stage), c(sessionFiles, "gdiff-manifest.json"))
     )
   }
-  if (length(entries) + length(manifest$failures) == 0 && !is.null(side$source$figures)) {
+  if (length(entries) + length(manifest$failures) == 0 && length(side$source$required) > 0) {
     abort(
       "nothing_drawn",
       "generateOutput() left no pages in `dir` for the session of class ",
@@ -100,14 +100,5 @@ drawInCustomSession <- function(side, settings) {
 
 codeGenerator <- function(source) {
   force(source)
-  function() source$figures %||% packageFunctions(source$query)
-}
-
-# A package's jobs as plain functions, for a session that runs them itself.
-packageFunctions <- function(query) {
-  worker$prepare(list(packages = query$package, libPaths = character()))
-  functions <- lapply(worker$listJobs(query), function(job) {
-    sapply(job$names, function(name) function() invisible(worker$runCode(job$code)))
-  })
-  unlist(functions)
+  function() plainFunctions(source)
 }

@@ -40,7 +40,8 @@
 #' }
 #' @export
 currentSession <- function(libPaths = NULL) {
-  gdiffSession("gdiffCurrentSession", libPaths = localLibraries(libPaths), Rpath = thisRscript())
+  session <- localSession(libPaths)
+  structure(session, class = c("gdiffCurrentSession", class(session)))
 }
 
 #' @rdname currentSession
@@ -133,17 +134,17 @@ checkSession <- function(x) {
   }
 }
 
-isLocalSession <- function(session) inherits(session, c("gdiffCurrentSession", "gdiffLocalSession"))
+isLocalSession <- function(session) inherits(session, "gdiffLocalSession")
 
 isBuiltInSession <- function(session) {
   class(session)[1] %in%
     paste0("gdiff", c("Current", "Local", "Remote", "Cluster", "Docker"), "Session")
 }
 
-sessionFailed <- function(session, problem, host = session$hosts) {
+sessionFailed <- function(session, problem) {
   where <- switch(
     class(session)[1],
-    gdiffRemoteSession = paste("on", toString(host)),
+    gdiffRemoteSession = paste("on", toString(session$hosts)),
     gdiffClusterSession = "on the cluster",
     gdiffDockerSession = paste("in the image", session$image),
     paste("of", session$Rpath)

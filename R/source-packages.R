@@ -95,14 +95,14 @@ locatePackage <- function(pkg, what, session) {
   isInstalled <- isName &&
     (!is.null(session$libPaths) || !isThisR(session) || nzchar(system.file(package = pkg)))
   if (isName && (isInstalled || !hasSource)) {
-    return(list(source = list(query = c(query, package = pkg)), session = session))
+    return(list(source = packageSource(c(query, package = pkg)), session = session))
   }
   if (!hasSource) {
     badArgument("pkg", "a package's name, or a directory with a DESCRIPTION", pkg)
   }
   installed <- installPackage(pkg, session)
   session$libPaths <- c(installed$library, session$libPaths)
-  list(source = list(query = c(query, installed[c("package", "source")])), session = session)
+  list(source = packageSource(c(query, installed[c("package", "source")])), session = session)
 }
 
 exampleSource <- function(fun, expression, name, package) {
@@ -125,14 +125,8 @@ exampleSource <- function(fun, expression, name, package) {
       topic <- sub("^[^:]*:+", "", topic)
     }
   }
-  list(
-    query = list(
-      what = "examples",
-      package = package %||% topicPackage(topic),
-      topic = topic,
-      name = name %||% topic
-    )
-  )
+  package <- package %||% topicPackage(topic)
+  packageSource(list(what = "examples", package = package, topic = topic, name = name %||% topic))
 }
 
 # The package whose help has `topic`: the one preferred, or else the first on the search path.
@@ -159,17 +153,36 @@ topicPackage <- function(topic, preferred = NULL) {
   package
 }
 
-nothingToRun <- function(query) {
-  abort(
-    "no_examples",
-    "The package ",
-    query$package,
-    " has no ",
-    paste(query$what, collapse = " or "),
-    if (!is.null(query$topic)) paste0(" for '", query$topic, "'"),
+# `query` says what to list: see listPackage() in inst/worker/jobs.R.
+packageSource <- function(query) {
+  whenEmpty <- paste0(
+    sprintf("The package %s has no %s", query$package, paste(query$what, collapse = " or ")),
+    sprintf(" for '%s'", query$topic),
     ".",
-    hint = if (any(c("tests", "vignettes") %in% query$what) && is.null(query$source)) {
-      "An installed package may lack them. Give the path of its source directory instead."
+    if (any(c("tests", "vignettes") %in% query$what) && is.null(query$source)) {
+      "\nAn installed package may lack them. Give the path of its source directory instead."
     }
   )
+  newSource(c("packageSource", "jobSource"), query = query, whenEmpty = whenEmpty)
+}
+
+#' @export
+firstJobs.packageSource <- function(source) list(list(run = "listPackage", query = source$query))
+
+#' @export
+workerNeeds.packageSource <- function(source) {
+  newWorkerNeeds(source$query$package, mostWorkers = if (is.null(source$query$topic)) Inf else 1)
+}
+
+#' @export
+checkReply.packageSource <- function(source, reply, job, side) {
+  if (job$run == "listPackage" && !is.null(reply$error)) sessionFailed(side$session, reply$error)
+}
+
+#' @export
+plainFunctions.packageSource <- function(source) {
+  worker$prepare(list(packages = source$query$package, libPaths = character()))
+  unlist(lapply(worker$listPackage(source)$jobs, function(job) {
+    sapply(job$names, function(name) function() invisible(worker$runCode(job$code)))
+  }))
 }

@@ -74,14 +74,18 @@ inRscript <- function(request, setup, replyFile, source) {
   status != 124
 }
 
-# Loads once what every forked job would. Fonts are among it only for a Pango whose
-# threads end: from 1.52 one stays, and a forked child would wait on it for ever.
-warmUp <- function() {
+# From Pango 1.52 a thread stays once fonts are loaded, and a forked job would wait on it for ever.
+hasSafePango <- function() {
   pango <- package_version(grDevices::grSoftVersion()["pango"], strict = FALSE)
+  isTRUE(pango >= "1.50" && pango < "1.52") && capabilities("cairo")
+}
+
+# Loads once what every forked job would.
+warmUp <- function(devices) {
   threads <- function() length(list.files("/proc/self/task"))
   before <- threads()
-  usesCairo <- isTRUE(pango >= "1.50" && pango < "1.52") && capabilities("cairo")
-  if (usesCairo) {
+  mayUseCairo <- !vapply(devices, `[[`, "", "name") %in% c("portable", "pdf", "postscript")
+  if (any(mayUseCairo) && hasSafePango()) {
     grDevices::png(tempfile(), 200, 200, type = "cairo")
   } else {
     grDevices::pdf(NULL)

@@ -1,5 +1,19 @@
-# Each job is some code, and the `names` that its pages are filed under.
-listJobs <- function(query) {
+# Calls the job's function, `run(job, setup)`, which returns any of:
+#   figures   what it drew: see drawOne()
+#   failures  each with the name of a `job`, and a `message`
+#   jobs      more jobs to run
+runJob <- function(job, setup) {
+  c(workerFunction(job$run)(job, setup), list(packages = loadedNamespaces()))
+}
+
+# Draws the job's `figure` or `code`, whose pages are filed under each of its `names`.
+drawOne <- function(job, setup) {
+  list(figures = list(c(job[c("name", "names", "stem")], drawJob(job, setup)["openings"])))
+}
+
+# The jobs of a `package`, for each kind in `what`.
+listPackage <- function(job, setup) {
+  query <- job$query
   installed <- find.package(query$package)
   root <- if (is.null(query$source)) installed else query$source
   finders <- list(
@@ -18,7 +32,7 @@ listJobs <- function(query) {
     make.unique(as.character(unlist(names)), "-"),
     rep(seq_along(jobs), lengths(names))
   )
-  Map(function(job, names) replace(job, "names", list(names)), jobs, unname(distinct))
+  list(jobs = Map(function(job, names) replace(job, "names", list(names)), jobs, unname(distinct)))
 }
 
 exampleJobs <- function(query, path) {

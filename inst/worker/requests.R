@@ -2,14 +2,15 @@
 # to other R installations as one script, so they use base R alone and run on R 3.5.
 #
 # A `setup` holds what a run's jobs share: devices, seed, timeout, libraries and
-# packages. A `request` names one of the `handlers` below, and its argument.
+# packages. A `request` has a `handler` to call with its `argument` and the setup.
 
-handlers <- list(
-  ready = function(argument, setup) R.version.string,
-  list = function(query, setup) listJobs(query),
-  draw = function(job, setup) drawJob(job, setup),
-  describe = function(packages, setup) describeSession(packages)
-)
+# One of the functions here by name, or another function, placed among them.
+workerFunction <- function(x) {
+  functions <- environment(workerFunction)
+  if (is.function(x)) `environment<-`(x, functions) else get(x, functions)
+}
+
+callHandler <- function(request, setup) workerFunction(request$handler)(request$argument, setup)
 
 handle <- function(request, setup) {
   warnings <- character()
@@ -24,7 +25,7 @@ handle <- function(request, setup) {
       if (!isTRUE(setup$isPrepared)) {
         setup <- prepare(setup)
       }
-      value <- handlers[[request$handler]](request$argument, setup)
+      value <- callHandler(request, setup)
       list(value = value, warnings = warnings)
     }),
     error = function(error) list(error = conditionMessage(error))
@@ -40,7 +41,7 @@ prepare <- function(setup) {
   for (source in setup$sources) {
     pkgload::load_all(source$path, attach = source$attach, helpers = FALSE, quiet = TRUE)
   }
-  lapply(setup$toLoad, loadNamespace)
+  lapply(setup$namespaces, loadNamespace)
   # Last first, so that they mask each other as they did at home.
   for (package in rev(setup$packages)) {
     if (!paste0("package:", package) %in% search()) {
@@ -48,10 +49,21 @@ prepare <- function(setup) {
     }
   }
   setup$isPrepared <- TRUE
+  prepareDevices(setup)
+}
+
+prepareDevices <- function(setup) {
+  setup <- unpack(setup)
+  setup$packed <- NULL
+  for (device in setup$devices) {
+    if (is.function(device$prepare)) device$prepare()
+  }
   setup
 }
 
-describeSession <- function(packages) {
+rVersion <- function(...) R.version.string
+
+describeSession <- function(packages, setup) {
   info <- utils::sessionInfo()
   for (package in setdiff(packages, c(info$basePkgs, names(info$otherPkgs)))) {
     info$loadedOnly[[package]] <- utils::packageDescription(package, encoding = NA)

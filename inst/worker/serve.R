@@ -16,11 +16,11 @@ serve <- function(input, source, marker) {
   })
   forks <- setup$isolates && canFork()
   if (forks) {
-    warmUp()
+    warmUp(prepared$devices)
   }
   while (!is.null(request <- receive())) {
     reply(
-      if (!setup$isolates || request$handler %in% c("ready", "describe")) {
+      if (!setup$isolates || !request$isJob) {
         handle(request, prepared)
       } else if (forks) {
         # Writing to a caller that has gone is an error, which ends the job too.
