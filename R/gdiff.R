@@ -126,7 +126,8 @@ writeSides <- function(sides, settings) {
       clean = sides[[role]]$clean,
       session = serialize(drawn[[role]]$info, NULL, version = 2),
       pages = drawn[[role]]$pages,
-      failures = drawn[[role]]$failures
+      failures = drawn[[role]]$failures,
+      jobs = sides[[role]]$replaces
     )
   })
   publishOutputs(outputs, settings)

@@ -14,8 +14,8 @@
 #' its status but has no pictures and no explanation. So write the report before accepting.
 #'
 #' @param x A [gdiffComparison].
-#' @param file The path to write. Its directory is made if need be, and an earlier file is
-#'   replaced only once the new one is whole.
+#' @param file The path to write. Its directory is made if need be, and an earlier report is
+#'   replaced only once the new one is whole. Any other file in its place is an error.
 #' @param explanation The result of [gdiffExplain()] for `x`, or some of its rows. The default is
 #'   `gdiffExplain(x, redraw = FALSE)`, which for a PNG file can say only what its pixels show.
 #' @return `file`, invisibly.
@@ -37,6 +37,7 @@ gdiffReport <- function(x, file, explanation = NULL) {
   }
   format <- reportFormat(checkString(file))
   path <- reportPath(file)
+  checkReplaceableReport(path, format)
   if (!is.null(explanation)) {
     checkExplanation(explanation, x)
   }

@@ -2,8 +2,10 @@
 #'
 #' Makes the chosen test files the control. A new page is added, and a page that the test no
 #' longer has is removed. Nothing changes if any chosen file is broken, belongs to a job that
-#' failed, or has changed since the comparison. Each file is replaced atomically. A chosen
-#' control file is replaced or removed even if another program wrote it.
+#' failed, or has changed since the comparison. Each file is replaced atomically.
+#'
+#' A chosen control file that another program wrote, or that has changed since gdiff wrote it, is
+#' first copied to `.gdiffReplaced/` in its directory. A message says where the copy is.
 #'
 #' @param x A [gdiffComparison].
 #' @param which File names, as in `as.data.frame(x)$name`, or rows of [gdiffExplain()] or of
@@ -36,31 +38,41 @@ gdiffAccept <- function(x, which) {
   chosen <- unique(matchRows(x, which))
   checkAcceptable(rows, chosen)
 
-  dirs <- acceptanceDirectories(x, chosen)
-  isComplete <- all(
-    setdiff(which(rows$status != "identical"), chosen) %in% which(rows$status == "tolerated")
+  isListed <- is.null(x$directories)
+  places <- if (isListed) listedPlaces(rows, chosen) else directoryPlaces(x, chosen)
+  waiting <- setdiff(which(!rows$status %in% c("identical", "tolerated")), chosen)
+  acceptance <- list(
+    changes = do.call(records, places),
+    isComplete = !isListed && length(waiting) == 0,
+    proposals = isTRUE(x$proposals),
+    rendering = rendering(x$settings$dpi)
   )
-  acceptances <- lapply(unname(split(seq_along(chosen), dirs$control)), function(i) {
-    changes <- records(
-      name = rows$name[chosen[i]],
-      testDir = dirs$test[i],
-      controlDigest = rows$controlDigest[chosen[i]],
-      testDigest = rows$testDigest[chosen[i]]
-    )
-    # The control then comes from the test's session, and says so.
-    list(dir = dirs$control[i[1]], changes = changes, equals = if (isComplete) dirs$test[i[1]])
-  })
-  engine("accept", acceptances, rendering(x$settings$dpi), activity = "Accepting")
-  message("Accepted ", counted(length(chosen), "file"), ".")
+  copies <- unlist(engine("accept", acceptance, threads = defaultCores(), activity = "Accepting"))
+  message("Accepted ", counted(length(chosen), "file"), ".", describeCopies(copies))
   invisible(rows$name[chosen])
 }
 
-checkAcceptable <- function(rows, chosen) {
-  refuse <- function(isRefused, why) {
-    if (any(isRefused)) {
-      abort("not_acceptable", "Cannot accept ", listed(rows$name[chosen][isRefused]), ": ", why)
-    }
+describeCopies <- function(copies) {
+  if (length(copies) == 1) {
+    paste0(" The control file was not gdiff's own, so a copy is kept as '", copies, "'.")
+  } else if (length(copies) > 1) {
+    dirs <- unique(sub("([.]gdiffReplaced).*", "\\1", copies))
+    sprintf(
+      " %d control files were not gdiff's own, so copies are kept in %s.",
+      length(copies),
+      toString(sQuote(dirs, FALSE))
+    )
   }
+}
+
+refuseToAccept <- function(names, why) {
+  if (length(names) > 0) {
+    abort("not_acceptable", "Cannot accept ", listed(names), ": ", why)
+  }
+}
+
+checkAcceptable <- function(rows, chosen) {
+  refuse <- function(isRefused, why) refuseToAccept(rows$name[chosen][isRefused], why)
   status <- rows$status[chosen]
   refuse(status == "broken", paste0(rows$message[chosen][status == "broken"][1], "."))
   # A failed job's pages are missing from the test, and accepting that would delete them.
@@ -71,8 +83,23 @@ checkAcceptable <- function(rows, chosen) {
   )
 }
 
-# The directories of each chosen row. A file that one side lacks goes by the other's position.
-acceptanceDirectories <- function(x, chosen) {
+# Where each side's file is, for pairs that were listed one by one.
+listedPlaces <- function(rows, chosen) {
+  paths <- list(control = rows$controlPath[chosen], test = rows$testPath[chosen])
+  refuse <- function(isRefused, why) refuseToAccept(rows$name[chosen][isRefused], why)
+  refuse(is.na(paths$control) | is.na(paths$test), "only one of its two files was named.")
+  suffixes <- lapply(paths, function(path) tolower(tools::file_ext(path)))
+  refuse(
+    suffixes$control != suffixes$test & nzchar(suffixes$control) & nzchar(suffixes$test),
+    "the control's suffix would no longer match its format. Copy the file yourself."
+  )
+  Map(paths, rows[c("controlDigest", "testDigest")], f = function(path, digests) {
+    records(dir = dirname(path), name = basename(path), digest = digests[chosen])
+  })
+}
+
+# The same for directories. A file that one side lacks goes by the other's position.
+directoryPlaces <- function(x, chosen) {
   positions <- list(control = x$rows$controlDir[chosen], test = x$rows$testDir[chosen])
   counts <- lengths(x$directories[sideNames])
   if (
@@ -84,7 +111,13 @@ acceptanceDirectories <- function(x, chosen) {
       hint = "Compare with one control directory, or with one for each test directory."
     )
   }
-  Map(positions, rev(positions), x$directories[sideNames], f = function(own, other, dirs) {
-    dirs[pmin(ifelse(is.na(own), other, own), length(dirs))]
+  sapply(sideNames, simplify = FALSE, function(role) {
+    own <- positions[[role]]
+    position <- ifelse(is.na(own), positions[[setdiff(sideNames, role)]], own)
+    records(
+      dir = x$directories[[role]][pmin(position, counts[[role]])],
+      name = x$rows$name[chosen],
+      digest = x$rows[[paste0(role, "Digest")]][chosen]
+    )
   })
 }

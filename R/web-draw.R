@@ -1,5 +1,4 @@
-# Draws a side whose source is `shots`. It may also have `kept` pages and failures, which are
-# passed on as they are.
+# Draws a side whose source is `shots`.
 #' @export
 drawSide.webSource <- function(source, side, settings) {
   if (!identical(class(side$session), class(currentSession()))) {
@@ -27,8 +26,8 @@ drawSide.webSource <- function(source, side, settings) {
   info <- describeThisSession()
   info$browser <- browser$Browser$getVersion()$product
   list(
-    pages = c(lapply(outcomes[!jobs %in% jobs[failed]], `[[`, "page"), side$source$kept$pages),
-    failures = c(failures, side$source$kept$failures),
+    pages = lapply(outcomes[!jobs %in% jobs[failed]], `[[`, "page"),
+    failures = failures,
     info = info
   )
 }

@@ -70,10 +70,10 @@ gdiffFeatures <- function(path, ..., tags = NULL, reference = FALSE) {
     directory <- directories[[role]][[1]]
     shots <- do.call(c, lapply(selected[roles == role], `[[`, "shots"))
     source <- newSource("webSource", shots = shots)
-    if (role == "control") {
-      source$kept <- otherBaselines(directory$path, field(source$shots, "job"))
-    }
-    newSide(role, source, directory, settings)
+    side <- newSide(role, source, directory, settings)
+    # The baselines of other scenarios stay.
+    side$replaces <- if (role == "control") as.list(field(shots, "job"))
+    side
   })
   drawn <- writeSides(sides, settings)
   paths <- unlist(Map(reportRecorded, sides, drawn, names(sides), isCompared), use.names = FALSE)
@@ -112,20 +112,6 @@ checkReadyToCompare <- function(directories, roles, settings) {
     )
   }
   if (!settings$clean$compare) engine("checkUnused", directories$compare[[1]]$path)
-}
-
-# What a directory holds apart from the output of `jobs`. Writing a side replaces everything,
-# so these are written again.
-otherBaselines <- function(dir, jobs) {
-  manifest <- if (dir.exists(dir)) engine("manifest", dir)
-  isOther <- function(record) !isTRUE(record$job %in% jobs)
-  pages <- lapply(Filter(isOther, manifest$files), function(entry) {
-    c(entry, path = file.path(dir, entry$name))
-  })
-  list(
-    pages = pages[file.exists(field(pages, "path"))],
-    failures = Filter(isOther, manifest$failures)
-  )
 }
 
 # Says what no comparison is going to, and returns the paths of the side's new pictures.

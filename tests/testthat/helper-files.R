@@ -54,3 +54,10 @@ everyDevice <- function() {
 svgOf <- function(...) {
   fromText('<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100">', ..., "</svg>")
 }
+
+# Writes a small PNG of one grey level, and returns its path.
+greyFile <- function(path, level) {
+  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+  png::writePNG(matrix(as.numeric(level), 4, 4), path)
+  path
+}

@@ -48,6 +48,7 @@ test_that("nothing is accepted if a file has changed since the comparison, or is
     before <- contentsOf("Control")
     expect_error(gdiffAccept(x, rowsOf(x)), "f-002.png.*changed since", class = "gdiff_error_stale")
     expect_equal(contentsOf("Control"), before)
+    unlink(file.path(side, "f-002.png"))
   }
   file.create("Test/f-002.png", "Test/new.png")
   expect_error(

@@ -44,7 +44,7 @@ test_that("files are paired by name across directories", {
   )
 })
 
-test_that("other files and subdirectories are not compared", {
+test_that("other files, and directories with no pictures, are not compared", {
   inScratch()
   gdiff(function() plot(1))
   for (name in c("README", "Thumbs.db", ".DS_Store", "._figure-001.png")) {

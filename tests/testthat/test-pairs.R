@@ -1,9 +1,4 @@
 pairSettings <- function(...) readSettings(list(...), argumentNames$compare)
-greyFile <- function(path, level) {
-  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
-  png::writePNG(matrix(level, 4, 4), path)
-  path
-}
 
 test_that("listed pairs get the rows that directories give", {
   inScratch()
@@ -64,4 +59,44 @@ test_that("the engine refuses unknown fields and values that it cannot take", {
   expect_error(ask(style = "loud"), "unknown variant `loud`")
   expect_error(ask(maxPixels = 1:2), "length 2")
   expect_error(ask(maxPixels = NaN), "cannot pass")
+})
+
+test_that("two files are compared, explained, reported and accepted, whatever their names", {
+  inScratch()
+  drawnOn(pdf, function() plot(1, main = "Before"))("draft 1.pdf")
+  drawnOn(pdf, function() plot(1, main = "After"))("final.pdf")
+  before <- readBytes("draft 1.pdf")
+  x <- gdiffCompare("draft 1.pdf", "final.pdf")
+  expect_equal(
+    unlist(rowsOf(x)[c("name", "status", "control", "diff")], use.names = FALSE),
+    c("final.pdf", "different", "draft 1.pdf", "Compare/final.pdf.png")
+  )
+  expect_match(gdiffExplain(x)$detail, '"Before" -> "After"', fixed = TRUE)
+  expect_match(readLines(gdiffReport(x, "r.html")), 'id="image-0-2"', all = FALSE)
+  expect_message(gdiffAccept(x, "final.pdf"), "a copy is kept as '.*gdiffReplaced/.*draft 1.pdf'")
+  expect_equal(statusOf(gdiffCompare("draft 1.pdf", "final.pdf")), "identical")
+  expect_equal(readBytes(list.files(".gdiffReplaced", recursive = TRUE, full.names = TRUE)), before)
+  expect_false(file.exists(".gdiffManifest"))
+})
+
+test_that("a file goes with a file", {
+  inScratch()
+  greyFile("dir/a.png", 0)
+  expect_error(gdiffCompare("dir/a.png", "dir"), "test file 'dir' is a directory")
+  expect_error(gdiffCompare("b.png", "dir/a.png"), "control file 'b.png' does not exist")
+  expect_equal(statusOf(gdiffCompare("/dev/null", "dir/a.png")), "test only")
+  svgOf()("b.svg")
+  x <- gdiffCompare("dir/a.png", "b.svg")
+  expect_error(gdiffAccept(x, "b.svg"), "suffix", class = "gdiff_error_not_acceptable")
+  expect_error(gdiffCompare(diffFiles(x), "b.svg"), class = "gdiff_error_same_directory")
+  expect_true(file.exists(diffFiles(x)))
+})
+
+test_that("an accepted proposal moves over its control, and leaves nothing else", {
+  inScratch()
+  pair <- filePair("a", greyFile("snaps/a.png", 0), greyFile("snaps/a.new.png", 1))
+  x <- comparePairs(list(pair), pairSettings(), proposals = TRUE)
+  expect_message(gdiffAccept(x, "a"), "^Accepted 1 file[.]\n$")
+  expect_equal(list.files("snaps", all.files = TRUE, no.. = TRUE), "a.png")
+  expect_equal(png::readPNG("snaps/a.png")[1], 1)
 })

@@ -38,8 +38,8 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
             reply(store::publish(outputs, progress)?)
         }
         "accept" => {
-            let (acceptances, rendering) = parse(arguments)?;
-            reply(store::accept(acceptances, &rendering, progress)?)
+            let (acceptance,) = parse(arguments)?;
+            reply(store::accept(acceptance, progress)?)
         }
         "cores" => reply(std::thread::available_parallelism().map_or(1, usize::from)),
         "checkUnused" => {
@@ -48,7 +48,7 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         }
         "manifest" => {
             let (dir,): (PathBuf,) = parse(arguments)?;
-            reply(store::Manifest::of(&dir)?)
+            reply(store::Manifest::under_lock(&dir, progress)?)
         }
         "feature" => {
             let (path, tags): (PathBuf, Option<String>) = parse(arguments)?;

@@ -64,6 +64,16 @@ pub enum Error {
     )]
     ForeignFile(PathBuf),
     #[error(
+        "{} has changed since gdiff wrote it, so gdiff will not replace it. Move or delete it, \
+         or use another name or directory", .0.display()
+    )]
+    ChangedFile(PathBuf),
+    #[error(
+        "Difference images in {} would land among the files that are compared. Use another \
+         compareDir", .0.display()
+    )]
+    AmongInputs(PathBuf),
+    #[error(
         "Directory already contains 'gdiff' output: {}. Use clean = TRUE to replace it, or \
          another directory", .0.display()
     )]
@@ -104,7 +114,8 @@ impl Error {
             Self::Io(_) => "io",
             Self::Overwritten(_) => "device",
             Self::DuplicateName(..) => "duplicate_name",
-            Self::ForeignFile(_) => "foreign_file",
+            Self::ForeignFile(_) | Self::ChangedFile(_) => "foreign_file",
+            Self::AmongInputs(_) => "same_directory",
             Self::HasOutput(_) | Self::HasPages(_) => "has_output",
             Self::NewerFormat(_) => "newer_format",
             Self::Stale => "stale",

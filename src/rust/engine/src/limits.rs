@@ -14,6 +14,7 @@ pub const SIDE: Limit = Limit { most: 1_000_000, what: "pixels a side" };
 pub const VECTOR_SIDE: Limit = Limit { most: 32_000, what: "pixels a side" };
 pub const ANIMATION_PIXELS: Limit = Limit { most: 500_000_000, what: "pixels in all frames" };
 pub const PAGES: Limit = Limit { most: 10_000, what: "pages" };
+pub const DIRECTORY_LINKS: Limit = Limit { most: 10_000, what: "links to directories" };
 pub const FILE_BYTES: Limit = Limit { most: 4_000_000_000, what: "bytes" };
 pub const UNPACKED_BYTES: Limit = Limit { most: 1_000_000_000, what: "bytes once unpacked" };
 pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };

@@ -1,13 +1,13 @@
 //! Lists the pictures in the control and test directories, and pairs them by name.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use crate::load::has_picture_suffix;
-use crate::store::{Entry, Failure, Manifest};
-use crate::{Error, Result};
+use crate::store::{Entry, Failure, Listing};
+use crate::{Error, Progress, Result};
 
 /// A directory, by the path to open and by the name that the user gave it.
 #[derive(Debug, Clone, Deserialize)]
@@ -57,29 +57,31 @@ pub struct Pairing {
     pub failures: [Vec<Failure>; 2],
 }
 
-pub fn pair(sides: [&[Directory]; 2]) -> Result<Pairing> {
+/// The caller has locked the directories. None of them, nor `compare`, counts as a sub-directory.
+pub fn pair(sides: [&[Directory]; 2], compare: &Directory, progress: &Progress) -> Result<Pairing> {
+    let apart: Vec<_> =
+        sides.into_iter().flatten().chain([compare]).map(|dir| &*dir.path).collect();
     let mut listings = Vec::new();
     for (side, directories) in sides.into_iter().enumerate() {
         for (index, directory) in directories.iter().enumerate() {
-            let names = crate::store::file_names(&directory.path)?;
-            let manifest = Manifest::read(&directory.path, &names)?;
-            listings.push((side, index, directory, names, manifest));
+            listings.push((
+                side,
+                index,
+                directory,
+                Listing::of(&directory.path, &apart, progress)?,
+            ));
         }
     }
     // A page that gdiff drew counts whatever its suffix, and so does its counterpart.
-    let drawn: HashSet<&str> =
-        listings.iter().flat_map(|(.., manifest)| manifest.by_name().into_keys()).collect();
+    let is_drawn = |name: &str| listings.iter().any(|(.., other)| other.entries.contains_key(name));
 
     let mut pairs = BTreeMap::<_, Pair>::new();
     let mut failures = [Vec::new(), Vec::new()];
-    for (side, index, directory, names, manifest) in &listings {
-        failures[*side].extend(manifest.failures.iter().cloned());
-        let (entries, failed) = (manifest.by_name(), manifest.failed_jobs());
-        for name in
-            names.iter().filter(|name| has_picture_suffix(name) || drawn.contains(name.as_str()))
-        {
-            let entry =
-                entries.get(name.as_str()).map_or_else(|| Entry::named(name), |&e| e.clone());
+    for (side, index, directory, listing) in &listings {
+        failures[*side].extend(listing.failures.iter().cloned());
+        let failed = listing.failures.iter().map(|failure| failure.job.as_str()).collect();
+        for name in listing.names.iter().filter(|name| has_picture_suffix(name) || is_drawn(name)) {
+            let entry = listing.entries.get(name).cloned().unwrap_or_else(|| Entry::named(name));
             if entry.belongs_to(&failed) {
                 continue;
             }

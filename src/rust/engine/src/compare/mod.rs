@@ -43,7 +43,7 @@ pub fn compare(request: &Request, progress: &Progress) -> Result<Vec<Row>> {
     let inputs = request.control.iter().chain(&request.test);
     let _locks: Vec<_> =
         inputs.map(|dir| Lock::to_read(&dir.path, progress)).collect::<Result<_>>()?;
-    let pairing = pair([&request.control, &request.test])?;
+    let pairing = pair([&request.control, &request.test], &request.compare.directory, progress)?;
     let mut rows = judge_all(&pairing.pairs, Some(&request.compare), &request.settings, progress)?;
     let failed = failed_rows(pairing.failures);
     if !failed.is_empty() {
@@ -61,7 +61,8 @@ pub fn judge_all(
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Vec<Row>> {
-    let images = compare.map(|destination| Images::begin(destination, progress)).transpose()?;
+    let images =
+        compare.map(|destination| Images::begin(destination, pairs, progress)).transpose()?;
     let rows = progress.map(pairs, |pair| {
         let (mut row, png) = judge(pair, settings, progress)?;
         match (png, &images, &pair.diff) {

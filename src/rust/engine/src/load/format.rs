@@ -61,7 +61,7 @@ fn has_suffix(name: &str, suffixes: &[&str]) -> bool {
 
 pub fn has_picture_suffix(name: &str) -> bool {
     // macOS keeps a file's metadata in `._<name>` on foreign disks.
-    !name.starts_with("._")
+    !name.rsplit('/').next().is_some_and(|last| last.starts_with("._"))
         && [&READABLE[..], &ALIASES, &UNREADABLE].iter().any(|list| has_suffix(name, list))
 }
 

@@ -5,24 +5,24 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
-use super::transaction;
+use super::journal;
 use crate::error::InFile;
 use crate::{Progress, Result};
 
-/// Held until dropped. Taking it settles any change that a killed process left.
+/// Held until dropped. Taking it completes or discards any change that a killed process left.
 pub struct Lock(File);
 
 impl Lock {
     pub fn to_write(dir: &Path, progress: &Progress) -> Result<Self> {
         let lock = Self::wait(dir, File::try_lock, progress)?;
-        transaction::settle(dir)?;
+        journal::recover(dir)?;
         Ok(lock)
     }
 
     pub fn to_read(dir: &Path, progress: &Progress) -> Result<Self> {
         loop {
             let lock = Self::wait(dir, File::try_lock_shared, progress)?;
-            if !transaction::is_half_done(dir) {
+            if !journal::is_half_done(dir) {
                 return Ok(lock);
             }
             drop(lock);

@@ -6,12 +6,15 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::journal::PENDING;
+use super::listing::Children;
+use super::{Lock, digest};
 use crate::error::InFile;
 use crate::load::has_picture_suffix;
 use crate::pair::{sort_key, split_page_name};
-use crate::{Error, Result};
+use crate::{Error, Progress, Result};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// The names of gdiff's two files about a directory.
 pub struct RecordNames {
@@ -40,6 +43,12 @@ impl RecordNames {
         }
     }
 
+    /// Whether gdiff has written in `dir` itself, and not only from a directory above it.
+    pub fn are_in(dir: &Path) -> bool {
+        let records = [HIDDEN.manifest, HIDDEN.session, VISIBLE.manifest, PENDING];
+        records.iter().any(|name| dir.join(name).exists())
+    }
+
     /// Only gdiff 0.2-5 wrote a session without a manifest, and under the hidden name.
     pub fn has_foreign_session(&self, dir: &Path) -> bool {
         self.session != HIDDEN.session
@@ -59,9 +68,13 @@ pub enum Contents {
 
 /// A file that gdiff wrote.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Entry {
-    /// Its name in the directory.
+    /// Its path within the directory, with `/` between the parts.
     pub name: String,
+    /// A digest of the bytes that gdiff wrote. Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
     /// The job that drew it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<String>,
@@ -81,6 +94,18 @@ impl Entry {
         Self { name: name.to_owned(), ..Self::default() }
     }
 
+    /// The digest of `bytes`, if they are what gdiff wrote.
+    pub(crate) fn digest_if_unchanged(&self, bytes: &[u8]) -> Option<String> {
+        let current = digest(bytes);
+        // Git may check a text file out with Windows line endings.
+        let with_plain_endings =
+            || Some(digest(str::from_utf8(bytes).ok()?.replace("\r\n", "\n").as_bytes()));
+        let is_unchanged = self.digest.as_ref().is_none_or(|written| {
+            *written == current || with_plain_endings().as_ref() == Some(written)
+        });
+        is_unchanged.then_some(current)
+    }
+
     pub(crate) fn belongs_to(&self, jobs: &HashSet<&str>) -> bool {
         self.job.as_deref().is_some_and(|job| jobs.contains(job))
     }
@@ -88,6 +113,7 @@ impl Entry {
 
 /// A job whose last run failed. Any pages of it in the directory are stale.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Failure {
     /// The job's name.
     pub job: String,
@@ -118,7 +144,13 @@ struct Versioned<T> {
 impl Manifest {
     /// The manifest of `dir`: empty if gdiff has written nothing there.
     pub fn of(dir: &Path) -> Result<Self> {
-        Self::read(dir, &super::file_names(dir)?)
+        Self::read(dir, &Children::of(dir)?.files)
+    }
+
+    /// The same, for a caller that holds no lock.
+    pub fn under_lock(dir: &Path, progress: &Progress) -> Result<Self> {
+        let _lock = Lock::to_read(dir, progress)?;
+        Self::of(dir)
     }
 
     pub(crate) fn read(dir: &Path, names: &[String]) -> Result<Self> {
@@ -143,10 +175,15 @@ impl Manifest {
             return Err(Error::NewerFormat(any.format));
         }
         let manifest: Self = serde_json::from_slice(json).map_err(|e| damaged(&e))?;
-        match manifest.files.iter().find(|entry| !is_plain_name(&entry.name)) {
-            Some(entry) => Err(damaged(&format!("{:?} is not a file name", entry.name))),
-            None => Ok(manifest),
+        for Entry { name, digest, .. } in &manifest.files {
+            if !is_inner_name(name) || any.format < 2 && name.contains('/') {
+                return Err(damaged(&format!("{name:?} is not a file name")));
+            }
+            if any.format > 1 && digest.is_none() {
+                return Err(damaged(&format!("{name:?} has no digest")));
+            }
         }
+        Ok(manifest)
     }
 
     /// gdiff 0.2-5 kept no list. Its pages are the pictures numbered from 001 on,
@@ -187,7 +224,8 @@ impl Manifest {
     }
 }
 
-/// Whether `name` stays inside the directory that it is joined to.
-pub fn is_plain_name(name: &str) -> bool {
-    Path::new(name).file_name().is_some_and(|last| last == name)
+/// Whether `name` stays inside the directory that it is joined to, and out of hidden ones.
+pub fn is_inner_name(name: &str) -> bool {
+    let is_plain = |part: &str| Path::new(part).file_name().is_some_and(|last| last == part);
+    name.split('/').all(is_plain) && name.rsplit('/').skip(1).all(|dir| !dir.starts_with('.'))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::manifest::is_plain_name;
+use super::manifest::is_inner_name;
 use super::{Contents, Entry, Failure, Manifest, Transaction};
 use crate::load::read;
 use crate::{Error, Progress, Result};
@@ -21,6 +21,8 @@ pub struct Output {
     failures: Vec<Failure>,
     /// The RDS file that describes the session.
     session: Vec<u8>,
+    /// If set, only these jobs' earlier output is replaced, and the rest stays.
+    jobs: Option<HashSet<String>>,
 }
 
 #[derive(Deserialize)]
@@ -55,18 +57,25 @@ fn prepare(output: Output, progress: &Progress) -> Result<(Transaction, Manifest
     }
     let mut names = HashSet::new();
     for StagedPage { entry, .. } in &output.pages {
-        if !is_plain_name(&entry.name) || !names.insert(entry.name.as_str()) {
+        if !is_inner_name(&entry.name) || !names.insert(entry.name.as_str()) {
             return Err(Error::Io(format!("cannot name a page {:?}", entry.name)));
         }
     }
     transaction.refuse_foreign(names.iter().copied())?;
-    progress.map(&output.pages, |page| transaction.update(&page.entry.name, &read(&page.path)?))?;
+    let mut files = progress.map(&output.pages, |page| {
+        transaction.write_page(page.entry.clone(), &read(&page.path)?)
+    })?;
     transaction.write_session(&output.session)?;
 
+    let is_other = |job: Option<&String>| {
+        output.jobs.as_ref().is_some_and(|jobs| job.is_none_or(|job| !jobs.contains(job)))
+    };
     let failed = output.failures.iter().map(|failure| failure.job.as_str()).collect();
-    let earlier = transaction.earlier.files.iter();
-    let stale =
-        earlier.filter(|entry| entry.belongs_to(&failed) && !names.contains(entry.name.as_str()));
-    let files = stale.chain(output.pages.iter().map(|page| &page.entry)).cloned().collect();
-    Ok((transaction, Manifest { contents: Contents::Pages, files, failures: output.failures }))
+    files.extend(transaction.owned_entries().filter(|entry| {
+        (entry.belongs_to(&failed) || is_other(entry.job.as_ref()))
+            && !names.contains(entry.name.as_str())
+    }));
+    let others = transaction.earlier.failures.iter().filter(|failure| is_other(Some(&failure.job)));
+    let failures = output.failures.iter().chain(others).cloned().collect();
+    Ok((transaction, Manifest { contents: Contents::Pages, files, failures }))
 }

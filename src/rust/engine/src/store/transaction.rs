@@ -1,23 +1,17 @@
-//! Changes a directory all at once or not at all.
-//!
-//! New files gather in a pending subdirectory. Writing the journal there commits
-//! the change: from then on, whoever next locks the directory completes it.
+//! Changes a directory all at once or not at all, and knows which of its files are gdiff's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::manifest::{RecordNames, is_plain_name};
-use super::{Contents, Lock, Manifest, file_names};
+use super::journal::{self, PENDING};
+use super::listing::Children;
+use super::manifest::RecordNames;
+use super::{Contents, Entry, Lock, Manifest, digest};
 use crate::error::InFile;
 use crate::load::read;
 use crate::{Error, Progress, Result};
-
-const PENDING: &str = ".gdiffPending";
-/// Lists the files to remove, as JSON.
-const JOURNAL: &str = ".journal";
 
 /// A change in the making. Dropped without a commit, it leaves no trace.
 pub struct Transaction {
@@ -26,6 +20,8 @@ pub struct Transaction {
     pending: OnceLock<Result<PathBuf>>,
     /// What gdiff had written there before.
     pub earlier: Manifest,
+    /// The digests of those files that are still as gdiff wrote them. Any other is the user's.
+    owned: HashMap<String, String>,
     _lock: Lock,
 }
 
@@ -34,7 +30,24 @@ impl Transaction {
         fs::create_dir_all(dir).in_file(dir)?;
         let lock = Lock::to_write(dir, progress)?;
         let earlier = Manifest::of(dir)?;
-        Ok(Self { dir: dir.to_owned(), pending: OnceLock::new(), earlier, _lock: lock })
+        let owned = progress.map(&earlier.files, |entry| {
+            let bytes = read(&dir.join(&entry.name)).ok();
+            Ok(bytes
+                .and_then(|bytes| Some((entry.name.clone(), entry.digest_if_unchanged(&bytes)?))))
+        })?;
+        let owned = owned.into_iter().flatten().collect();
+        Ok(Self { dir: dir.to_owned(), pending: OnceLock::new(), earlier, owned, _lock: lock })
+    }
+
+    pub fn owns(&self, name: &str) -> bool {
+        self.owned.contains_key(name)
+    }
+
+    /// The entries of the files that are still gdiff's, each with its digest.
+    pub fn owned_entries(&self) -> impl Iterator<Item = Entry> {
+        self.earlier.files.iter().filter_map(|entry| {
+            Some(Entry { digest: Some(self.owned.get(&entry.name)?.clone()), ..entry.clone() })
+        })
     }
 
     fn pending(&self) -> Result<PathBuf> {
@@ -43,11 +56,27 @@ impl Transaction {
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        fs::write(self.pending()?.join(name), bytes).in_file(&self.dir.join(name))
+        let (pending, target) = (self.pending()?, self.dir.join(name));
+        for (slash, _) in name.match_indices('/') {
+            let parent = self.dir.join(&name[..slash]);
+            if parent.symlink_metadata().is_ok() && !parent.is_dir() {
+                return Err(Error::ForeignFile(parent));
+            }
+            fs::create_dir_all(pending.join(&name[..slash])).in_file(&target)?;
+        }
+        fs::write(pending.join(name), bytes).in_file(&target)
     }
 
-    /// Leaves a file that already has these bytes as it is.
-    pub fn update(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    /// Writes a page, unless the file has these bytes already. Returns its entry with their digest.
+    pub fn write_page(&self, entry: Entry, bytes: &[u8]) -> Result<Entry> {
+        let digest = Some(digest(bytes));
+        if self.owned.get(&entry.name) != digest.as_ref() {
+            self.write(&entry.name, bytes)?;
+        }
+        Ok(Entry { digest, ..entry })
+    }
+
+    fn write_record(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let is_current = read(&self.dir.join(name)).is_ok_and(|current| current == bytes);
         if is_current { Ok(()) } else { self.write(name, bytes) }
     }
@@ -57,88 +86,76 @@ impl Transaction {
         if names.has_foreign_session(&self.dir) {
             return Err(Error::ForeignFile(self.dir.join(names.session)));
         }
-        self.update(names.session, rds)
+        self.write_record(names.session, rds)
     }
 
-    /// Fails if writing these names would replace something that gdiff did not write.
-    pub fn refuse_foreign<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> Result<()> {
-        let owned = self.earlier.by_name();
-        let listed: HashSet<_> = file_names(&self.dir)?.into_iter().collect();
-        let ours = listed.iter().filter(|name| owned.contains_key(name.as_str()));
-        let folded: HashSet<_> = ours.map(|name| name.to_lowercase()).collect();
-        // Where case is ignored, an unlisted `axis-001.png` finds our own `Axis-001.png`.
-        let is_ours = |name: &str| match listed.contains(name) {
-            true => owned.contains_key(name),
-            false => folded.contains(&name.to_lowercase()),
-        };
-        match names.find(|name| !is_ours(name) && self.dir.join(name).symlink_metadata().is_ok()) {
-            Some(name) => Err(Error::ForeignFile(self.dir.join(name))),
-            None => Ok(()),
+    /// Whether the directory will have a session once this is committed.
+    pub fn has_session(&self) -> bool {
+        let name = RecordNames::of(&self.dir).session;
+        self.dir.join(name).exists() || self.dir.join(PENDING).join(name).exists()
+    }
+
+    /// Fails if writing these names would replace something that is not gdiff's.
+    pub fn refuse_foreign<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<()> {
+        let is_taken = |name: &&str| self.dir.join(name).symlink_metadata().is_ok();
+        let mut folded: Option<HashSet<_>> = None;
+        for name in names.filter(|name| !self.owns(name)).filter(is_taken) {
+            // Where case is ignored, `axis-001.png` finds our own `Axis-001.png`.
+            let folded = folded
+                .get_or_insert_with(|| self.owned.keys().map(|name| name.to_lowercase()).collect());
+            if folded.contains(&name.to_lowercase()) && !self.has_exactly(name)? {
+                continue;
+            }
+            let path = self.dir.join(name);
+            let was_ours = self.earlier.files.iter().any(|entry| entry.name == name);
+            return Err(if was_ours { Error::ChangedFile(path) } else { Error::ForeignFile(path) });
         }
+        Ok(())
     }
 
-    /// Makes `manifest` the directory's output, removing the earlier files that it omits.
+    /// Whether the directory lists this name in this very case.
+    fn has_exactly(&self, name: &str) -> Result<bool> {
+        let mut dir = self.dir.clone();
+        for part in name.split('/') {
+            let Children { files, directories } = Children::of(&dir)?;
+            if !files.iter().chain(&directories).any(|child| child == part) {
+                return Ok(false);
+            }
+            dir.push(part);
+        }
+        Ok(true)
+    }
+
+    /// Makes `manifest` the directory's output, removing those of gdiff's files that it omits.
     pub fn replace(self, manifest: Manifest) -> Result<()> {
         let kept = manifest.by_name();
         // Renaming over a file makes some file systems flush it, which only a baseline is worth.
         let disposable = manifest.contents == Contents::Differences;
-        let names = self.earlier.files.iter().map(|entry| entry.name.clone());
-        let removals =
-            names.filter(|name| disposable || !kept.contains_key(name.as_str())).collect();
-        self.commit(manifest, removals)
+        let is_removed = |name: &&String| disposable || !kept.contains_key(name.as_str());
+        let removals: Vec<_> = self.owned.keys().filter(is_removed).cloned().collect();
+        self.commit(Some(manifest), &removals)
     }
 
-    pub fn commit(self, manifest: Manifest, removals: Vec<String>) -> Result<()> {
-        self.update(RecordNames::of(&self.dir).manifest, &manifest.into_json()?)?;
+    /// With no manifest, the directory's records stay as they are.
+    pub fn commit(self, manifest: Option<Manifest>, removals: &[String]) -> Result<()> {
+        if let Some(manifest) = manifest {
+            self.write_record(RecordNames::of(&self.dir).manifest, &manifest.into_json()?)?;
+        }
         if self.pending.get().is_none() && removals.is_empty() {
             return Ok(());
         }
-        let draft = self.pending()?.join(".draft");
-        fs::write(&draft, serde_json::json!(removals).to_string()).in_file(&self.dir)?;
-        fs::rename(draft, self.pending()?.join(JOURNAL)).in_file(&self.dir)?;
-        settle(&self.dir)
+        self.pending()?;
+        journal::commit(&self.dir, removals)?;
+        journal::recover(&self.dir)
     }
 }
 
 impl Drop for Transaction {
     fn drop(&mut self) {
         if let Some(Ok(pending)) = self.pending.get()
-            && !is_half_done(&self.dir)
+            && !journal::is_half_done(&self.dir)
         {
             let _ = fs::remove_dir_all(pending);
         }
     }
-}
-
-pub fn is_half_done(dir: &Path) -> bool {
-    dir.join(PENDING).join(JOURNAL).exists()
-}
-
-/// Completes a committed change, or discards an uncommitted one. Safe to repeat
-/// from any point.
-pub fn settle(dir: &Path) -> Result<()> {
-    let pending = dir.join(PENDING);
-    if is_half_done(dir) {
-        let journal = pending.join(JOURNAL);
-        let listed = fs::read(&journal).in_file(&journal)?;
-        let removals: Vec<String> = serde_json::from_slice(&listed).unwrap_or_default();
-        for name in removals.iter().filter(|name| is_plain_name(name)) {
-            let path = dir.join(name);
-            if !path.is_dir() {
-                unless_missing(fs::remove_file(&path)).in_file(&path)?;
-            }
-        }
-        // Emptied first, so that a repeat cannot remove a file that has just arrived.
-        if !removals.is_empty() {
-            fs::write(&journal, "").in_file(&journal)?;
-        }
-        for name in file_names(&pending)?.iter().filter(|name| *name != JOURNAL) {
-            fs::rename(pending.join(name), dir.join(name)).in_file(&dir.join(name))?;
-        }
-    }
-    unless_missing(fs::remove_dir_all(&pending)).in_file(&pending)
-}
-
-fn unless_missing(result: std::io::Result<()>) -> std::io::Result<()> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
