@@ -8,7 +8,8 @@
 #' @param name The device's name.
 #' @param suffix The suffix of its files. A leading dot is optional.
 #' @param open A function of `name`, a path without a suffix, that opens the device on
-#'   files whose names start with it.
+#'   files whose names start with it. If it also takes `width` and `height`,
+#'   [gdiffDocuments()] gives it each chunk's size in inches.
 #' @param close A function of `dir` and `name` that closes the device. The files are in
 #'   `dir`, and their names start with `name`.
 #' @return An object of class `gdiffDevice`.
@@ -69,8 +70,24 @@ builtInDevice <- function(name, suffix, arguments, ...) {
   defaults <- list(...)
   file <- bquote(paste0(name, .(paste0("-%03d", dotted(suffix)))))
   opener <- call("::", quote(grDevices), as.name(name))
-  open <- as.call(c(opener, file, arguments, defaults[!names(defaults) %in% names(arguments)]))
-  gdiffDevice(name, suffix, standalone(formals(function(name) NULL), open))
+  given <- as.call(c(opener, file, arguments, defaults[!names(defaults) %in% names(arguments)]))
+  sized <- tryCatch(match.call(eval(opener), given), error = function(error) given)
+  sized[c("width", "height")] <- list(quote(width), quote(height))
+  if (name == "png") {
+    sized[c("units", "res")] <- list("in", c(stats::na.omit(sized[["res"]]), 72)[1])
+  }
+  # A chunk's own `dev.args` come before the device's arguments.
+  open <- bquote(
+    if (missing(width)) {
+      .(given)
+    } else {
+      eval(as.call(utils::modifyList(as.list(quote(.(sized))), list(...))))
+    }
+  )
+  open <- standalone(formals(function(name, width, height, ...) NULL), open)
+  device <- gdiffDevice(name, suffix, open)
+  device$arguments <- arguments
+  device
 }
 
 dotted <- function(suffix) sub("^[.]?", ".", suffix)

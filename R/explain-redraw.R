@@ -113,7 +113,7 @@ redrawJobs <- function(recipe, jobs, stage) {
 
 # The portable device, at the size of `device` and with those of its settings that it shares.
 twinDevice <- function(device, inches) {
-  given <- as.list(body(device$open))
+  given <- as.list(device$arguments)
   given <- Filter(is.atomic, given[intersect(names(given), c("pointsize", "bg", "family"))])
   if (!isTRUE(given$family %in% names(grDevices::pdfFonts()))) {
     given$family <- NULL
