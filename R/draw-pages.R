@@ -1,29 +1,32 @@
 # A job's files in the order drawn, each with what is needed to finish and name it.
 stageFiles <- function(openings, job, side) {
-  perDevice <- Map(openings, side$devices, f = function(openings, device) {
-    lapply(openings, function(opening) {
-      rest <- substring(opening$files, startsWith(opening$files, job$stem) * nchar(job$stem) + 1)
-      # Not the device's stated suffix, which is its name unless the user says otherwise.
-      suffix <- sub("^[^.]*", "", rest)
-      if (!all(nzchar(suffix))) {
-        suffix[!nzchar(suffix)] <- dotted(device$suffix)
-      }
-      inOrder <- if (length(rest) > 1) {
-        order(nchar(rest), rest, method = "radix")
-      } else {
-        seq_along(rest)
+  devices <- field(side$devices, "name")
+  # Only then does it matter whether a page is blank.
+  needsInk <- length(devices) > 1 || any(job$name %in% side$source$required)
+  perDevice <- lapply(seq_along(devices), function(i) {
+    device <- side$devices[[i]]
+    lapply(openings[[i]], function(opening) {
+      files <- openingFiles(opening, job$stem, device$suffix)
+      ink <- if (needsInk) {
+        list(
+          series = openings[[i]][[1]]$dir,
+          backgrounds = backgroundColours(opening$backgrounds),
+          isUntouched = isTRUE(opening$isUntouched)
+        )
       }
       .mapply(
         list,
-        list(path = file.path(opening$dir, opening$files)[inOrder], suffix = suffix[inOrder]),
+        c(files, list(lost = lostTextByFile(opening))),
         list(
           job = job$name,
           stems = job$stems,
-          alone = length(rest) == 1,
+          device = i,
+          devices = devices,
+          alone = length(opening$files) == 1,
           pages = opening$pages,
           dpi = device$dpi,
           inches = opening$inches,
-          lost = opening$lost
+          ink = ink
         )
       )
     })
@@ -31,12 +34,55 @@ stageFiles <- function(openings, job, side) {
   unlist(unlist(perDevice, recursive = FALSE), recursive = FALSE)
 }
 
+# The `path` and `suffix` of each file, in page order.
+openingFiles <- function(opening, stem, statedSuffix) {
+  rest <- substring(opening$files, startsWith(opening$files, stem) * nchar(stem) + 1)
+  # Not the device's stated suffix, which is its name unless the user says otherwise.
+  suffix <- sub("^[^.]*", "", rest)
+  if (!all(nzchar(suffix))) {
+    suffix[!nzchar(suffix)] <- dotted(statedSuffix)
+  }
+  inOrder <- if (length(rest) > 1) order(nchar(rest), rest, method = "radix") else seq_along(rest)
+  list(path = file.path(opening$dir, opening$files)[inOrder], suffix = suffix[inOrder])
+}
+
+# Each as its red, green, blue and alpha. The engine takes white and transparent for granted.
+backgroundColours <- function(colours) {
+  lapply(colours[!colours %in% c("white", "transparent")], function(colour) {
+    as.list(grDevices::col2rgb(colour, alpha = TRUE))
+  })
+}
+
+# For each file, NULL or the start of the text that it lacks, with a digest of it all.
+lostTextByFile <- function(opening) {
+  count <- length(opening$files)
+  if (length(opening$lost) == 0) {
+    return(vector("list", count))
+  }
+  describe <- function(notes) {
+    if (length(notes) > 0) {
+      texts <- unique(unlist(lapply(notes, `[[`, "text")))
+      details <- vapply(notes, function(note) paste(note$detail, collapse = "\t"), "")
+      sprintf(
+        "%s (%s)",
+        substr(gsub("[[:cntrl:]]", " ", toString(texts)), 1, 50),
+        substr(digest(charToRaw(enc2utf8(paste(details, collapse = "\n")))), 1, 16)
+      )
+    }
+  }
+  if (count != opening$pages) {
+    return(rep(list(describe(opening$lost)), count))
+  }
+  unname(lapply(split(opening$lost, factor(field(opening$lost, "page", 0), 1:count)), describe))
+}
+
 # Turns each side's `files` into named `pages`. With `render = FALSE`, the portable
 # device's files stay PDF.
 finishSides <- function(sides, settings, render = TRUE) {
   files <- lapply(sides, `[[`, "files")
-  toFinish <- lapply(do.call(c, unname(files)), `[`, c("path", "alone", "pages", if (render) "dpi"))
-  holdsPage <- withCallingHandlers(
+  needed <- c("path", "alone", "pages", "lost", "ink", if (render) "dpi")
+  toFinish <- lapply(do.call(c, unname(files)), `[`, needed)
+  contents <- withCallingHandlers(
     engine("finish", toFinish, rendering(), threads = settings$ncpu, activity = "Rendering"),
     gdiff_error_broken_file = function(error) {
       abort(
@@ -47,18 +93,45 @@ finishSides <- function(sides, settings, render = TRUE) {
       )
     }
   )
+  contents <- as.character(contents)
   owners <- rep(seq_along(sides), lengths(files))
   for (i in seq_along(sides)) {
-    sides[[i]] <- namePages(sides[[i]], files[[i]][as.logical(holdsPage[owners == i])])
+    own <- contents[owners == i]
+    drawn <- checkDrawn(sides[[i]], files[[i]], own)
+    sides[[i]] <- namePages(drawn, files[[i]][own != "unused"])
   }
   sides
 }
 
-namePages <- function(drawn, files) {
-  blank <- drawn$required[!drawn$required %in% field(files, "job")]
+# A figure that is `required` has to draw on every device. Other code may draw nothing, but fails
+# if one device has a picture and another has no page.
+checkDrawn <- function(drawn, files, contents) {
+  jobs <- field(files, "job")
+  isInked <- contents == "page"
+  blank <- drawn$required[!drawn$required %in% jobs[isInked]]
   if (length(blank) > 0) {
     nothingDrawn(blank[1])
   }
+  if (length(files) == 0 || length(devices <- files[[1]]$devices) == 1) {
+    return(drawn)
+  }
+  counts <- isInked | contents == "blank" & !jobs %in% drawn$required
+  used <- split(field(files, "device", 0L)[counts], jobs[counts])
+  for (job in intersect(
+    names(used)[lengths(lapply(used, unique)) < length(devices)],
+    jobs[isInked]
+  )) {
+    idle <- devices[-used[[job]]][1]
+    if (job %in% drawn$required) {
+      nothingDrawn(job, idle)
+    }
+    failure <- list(job = job, message = sprintf("the device '%s' wrote no page", idle))
+    drawn$failures <- c(drawn$failures, list(failure))
+  }
+  drawn
+}
+
+namePages <- function(drawn, files) {
   lastPages <- new.env()
   pages <- lapply(files, function(file) {
     series <- paste(file$stems[1], file$suffix)
@@ -72,14 +145,17 @@ namePages <- function(drawn, files) {
   drawn
 }
 
-nothingDrawn <- function(name) {
+nothingDrawn <- function(name, device = NULL) {
   abort(
     "nothing_drawn",
     "'",
     name,
-    "' drew nothing.",
+    "' drew nothing",
+    if (!is.null(device)) sprintf(" on the device '%s'", device),
+    ".",
     hint = c(
       "A figure is a function that draws on the current device or visibly returns a plot object.",
+      "A page with only its background does not count. In a loop, a plot object needs print().",
       "A gdiffDevice() must write its files under the `name` that `open` is given."
     )
   )

@@ -28,6 +28,7 @@ startWorkers <- function(session, devices, needs, settings, size, stage) {
   if (!needs$isolated && inherits(session, "gdiffCurrentSession") && is.null(session$libPaths)) {
     class(session) <- c("gdiffThisProcess", class(session))
     setup$devices <- lapply(devices, deviceForSession, session)
+    setup$keepsVariables <- settings$keepsVariables
     figures <- lapply(needs$figures, function(figure) list(figure = figure))
     return(list(pool = startPool(session, setup), figures = figures))
   }

@@ -1,92 +1,151 @@
-# Opens `device` whenever the code needs one, and keeps the code off the user's own.
+# Opens `device` whenever the code needs one, and keeps the code off the devices that are open now.
+#   open()     opens the device for the first time
+#   close()    closes it, and returns each opening: its `dir` and `files`, its size in `inches`,
+#              the `pages` begun, the `backgrounds` that they were given, and the text it `lost`
+#   release()  closes whatever else the code opened, and undoes newCanvas()
 newCanvas <- function(device, prefix, stem) {
   foreign <- grDevices::dev.list()
   current <- grDevices::dev.cur()
   openings <- list()
+  lostText <- NULL
   isClosed <- FALSE
 
   openAnother <- function(...) {
-    opening <- list(dir = tempfile(paste0(basename(prefix), "-"), dirname(prefix)))
-    dir.create(opening$dir)
-    before <- grDevices::dev.list()
-    device$open(file.path(gsub("%", "%%", opening$dir, fixed = TRUE), stem))
-    opening$number <- grDevices::dev.cur()
-    if (opening$number %in% c(1, before)) {
-      stop("the device's `open` function opened no device")
-    }
-    opening$inches <- grDevices::dev.size("in")
-    opening$label <- .Devices[[opening$number]]
-    opening$pages <- 0
+    opening <- openDevice(device, prefix, stem)
     openings[[length(openings) + 1]] <<- opening
-  }
-  leaveForeign <- function() {
-    if (grDevices::dev.cur() %in% foreign) {
-      ours <- setdiff(grDevices::dev.list(), foreign)
-      if (length(ours) > 0) grDevices::dev.set(ours[1]) else openAnother()
+    if (is.null(lostText) && opening$label %in% devicesThatLoseText) {
+      lostText <<- watchLostText(place)
     }
   }
-  closeUnlessForeign <- function(which = grDevices::dev.cur()) {
-    for (number in setdiff(which, foreign)) {
-      grDevices::dev.off(number)
+  # The opening that is the current device, and its page. NULL on a device of the code's own.
+  place <- function() {
+    number <- grDevices::dev.cur()
+    for (i in rev(seq_along(openings))) {
+      if (openings[[i]]$number == number && isStillOpen(openings[[i]])) {
+        return(list(opening = i, page = max(1, openings[[i]]$pages)))
+      }
     }
-    leaveForeign()
-    grDevices::dev.cur()
   }
-  # A closed device's number is given out again, so its label has to match too.
-  isOpen <- function(opening) identical(.Devices[[opening$number]], opening$label)
   # The count tells whether a device wrote each page over the last.
-  beforePlot <- function(startsPage) {
-    leaveForeign()
-    isCurrent <- function(opening) opening$number == grDevices::dev.cur() && isOpen(opening)
-    i <- Position(isCurrent, openings, right = TRUE)
-    if (!is.na(i) && startsPage) openings[[i]]$pages <<- openings[[i]]$pages + 1
+  countPage <- function(hasBegun = FALSE) {
+    background <- graphics::par("bg")
+    i <- place()$opening
+    if (!is.null(i)) {
+      earlier <- if (hasBegun) openings[[i]]$pages else pagesBegun(openings[[i]])
+      openings[[i]]$pages <<- earlier + 1
+      openings[[i]]$backgrounds <<- unique(c(openings[[i]]$backgrounds, background))
+    }
   }
-  hooks <- c("before.plot.new", "before.grid.newpage", "plot.new", "grid.newpage", "persp")
-  hooks <- sapply(hooks, getHook, simplify = FALSE)
+
+  oldOptions <- options(device = openAnother, device.ask.default = FALSE)
+  unwatch <- watchPages(countPage)
+  unhide <- if (length(foreign) > 0) wrapGrDevices(hidingWrappers(foreign))
 
   list(
-    open = function() {
-      options(device = openAnother, device.ask.default = FALSE)
-      setHooks("before.plot.new", c(function() beforePlot(graphics::par("page")), hooks[[1]]))
-      setHooks("before.grid.newpage", c(function() beforePlot(TRUE), hooks[[2]]))
-      if (length(foreign) > 0) {
-        attach(
-          name = "gdiff:devices",
-          warn.conflicts = FALSE,
-          list(
-            dev.off = closeUnlessForeign,
-            graphics.off = function() invisible(closeUnlessForeign(grDevices::dev.list()))
-          )
-        )
-      }
-      openAnother()
-    },
+    open = openAnother,
     close = function() {
       if (isClosed) {
         return()
       }
       isClosed <<- TRUE
-      on.exit({
-        open <- grDevices::dev.list()
-        lapply(open[!open %in% foreign], grDevices::dev.off)
-        if (current %in% open) grDevices::dev.set(current)
-      })
-      for (hook in names(hooks)) {
-        setHooks(hook, hooks[[hook]])
-      }
-      if ("gdiff:devices" %in% search()) {
-        detach("gdiff:devices")
-      }
-      rev(lapply(rev(openings), function(opening) {
-        # If the code closed the device, `close` gets a spare one to close.
-        if (isOpen(opening)) {
-          grDevices::dev.set(opening$number)
-        } else {
-          grDevices::pdf(NULL)
-        }
-        device$close(opening$dir, stem)
-        c(opening, list(files = list.files(opening$dir)))
+      notes <- if (!is.null(lostText)) lostText$stop()
+      rev(lapply(rev(seq_along(openings)), function(i) {
+        lost <- notes[vapply(notes, function(note) note$opening == i, NA)]
+        c(closeDevice(openings[[i]], device, stem), list(lost = lost))
       }))
+    },
+    release = function() {
+      on.exit({
+        if (!is.null(unhide)) {
+          unhide()
+        }
+        unwatch()
+        options(oldOptions)
+        if (current %in% grDevices::dev.list()) grDevices::dev.set(current)
+      })
+      lapply(grDevices::dev.list(), grDevices::dev.off)
     }
   )
+}
+
+openDevice <- function(device, prefix, stem) {
+  dir <- tempfile(paste0(basename(prefix), "-"), dirname(prefix))
+  dir.create(dir)
+  before <- grDevices::dev.list()
+  device$open(file.path(gsub("%", "%%", dir, fixed = TRUE), stem))
+  number <- grDevices::dev.cur()
+  if (number %in% c(1, before)) {
+    stop("the device's `open` function opened no device")
+  }
+  list(
+    dir = dir,
+    number = number,
+    label = .Devices[[number]],
+    inches = grDevices::dev.size("in"),
+    backgrounds = graphics::par("bg"),
+    pages = 0
+  )
+}
+
+# A closed device's number is given out again, so its label has to match too.
+isStillOpen <- function(opening) identical(.Devices[[opening$number]], opening$label)
+
+closeDevice <- function(opening, device, stem) {
+  if (isStillOpen(opening)) {
+    grDevices::dev.set(opening$number)
+    opening$pages <- pagesBegun(opening)
+    opening$isUntouched <- opening$pages == 0
+  } else {
+    # The code closed the device, so `close` gets a spare one to close.
+    grDevices::pdf(NULL)
+  }
+  device$close(opening$dir, stem)
+  c(opening, list(files = list.files(opening$dir)))
+}
+
+# For the current device. grid begins a first page unasked, and only its display list shows that.
+pagesBegun <- function(opening) {
+  if (opening$pages > 0 || !isNamespaceLoaded("grid")) {
+    return(opening$pages)
+  }
+  for (state in unclass(grDevices::recordPlot())[-1]) {
+    if (identical(attr(state, "pkgName"), "grid") && isTRUE(state[[2]] > 1)) {
+      return(1)
+    }
+  }
+  0
+}
+
+# Calls `countPage()` whenever the current device starts a page. Returns a function that stops this.
+watchPages <- function(countPage) {
+  hooks <- list(
+    before.plot.new = function() if (graphics::par("page")) countPage(),
+    before.grid.newpage = function() countPage()
+  )
+  for (name in names(hooks)) {
+    assign(name, c(hooks[[name]], .userHooksEnv[[name]]), .userHooksEnv)
+  }
+  # These begin a page in compiled code, which runs no hook.
+  replayPlot <- grDevices::replayPlot
+  dev.copy <- grDevices::dev.copy
+  unwrap <- wrapGrDevices(list(
+    replayPlot = function(x, ...) {
+      if (inherits(x, "recordedplot") && length(x[[1]]) > 0) {
+        countPage()
+      }
+      replayPlot(x, ...)
+    },
+    dev.copy = function(...) {
+      target <- dev.copy(...)
+      countPage(hasBegun = TRUE)
+      target
+    }
+  ))
+  function() {
+    unwrap()
+    for (name in names(hooks)) {
+      all <- .userHooksEnv[[name]]
+      assign(name, all[!vapply(all, identical, NA, hooks[[name]])], .userHooksEnv)
+    }
+  }
 }

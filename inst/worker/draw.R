@@ -44,20 +44,17 @@ beyondPdf <- c(
   "Drawing not appended to path (contains text)"
 )
 
+# With `setup$keepsVariables`, what the figure assigns in the workspace is not undone.
 drawOn <- function(device, prefix, job, setup) {
-  restore <- saveState(job$figure)
   canvas <- newCanvas(device, prefix, job$stem)
+  on.exit(canvas$release())
+  restore <- saveState(isTRUE(setup$keepsVariables))
+  on.exit(restore(), add = TRUE, after = FALSE)
   openings <- NULL
-  on.exit({
-    if (is.null(openings)) {
-      try(canvas$close(), silent = TRUE)
-    }
-    restore()
-  })
+  on.exit(if (is.null(openings)) try(canvas$close(), silent = TRUE), add = TRUE, after = FALSE)
   if (!is.null(job$code)) {
     enterScratch(job$files)
   }
-  lost <- NULL
   noteWarning <- function(warning) {
     text <- conditionMessage(warning)
     # The portable device passes on letters that R has no metrics for.
@@ -71,9 +68,6 @@ drawOn <- function(device, prefix, job, setup) {
         "). Use pngDevice()",
         call. = FALSE
       )
-    }
-    if (grepl("mbcsToSbcs", text, fixed = TRUE)) {
-      lost <<- union(lost, sub("^[^']*('.*') [^']*'mbcsToSbcs.*", "\\1", text))
     }
   }
   withCallingHandlers(warning = noteWarning, {
@@ -92,7 +86,7 @@ drawOn <- function(device, prefix, job, setup) {
       compiler::enableJIT(0)
     }
     openings <- canvas$close()
-    lapply(openings, c, lost = if (!is.null(lost)) paste(lost, collapse = ", "))
+    openings
   })
 }
 

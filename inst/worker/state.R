@@ -1,121 +1,79 @@
-# As setHook(action = "replace"), which spends its time matching that argument.
-setHooks <- function(name, hooks) assign(name, hooks, .userHooksEnv)
-
-# Returns a function that undoes what a figure's code is apt to change.
-saveState <- function(figure) {
+# Returns a function that undoes what a figure's code has changed in R. What a package changes as
+# it loads stays, since the package stays loaded and needs it. With `keepsVariables`, so do global
+# variables.
+saveState <- function(keepsVariables = FALSE) {
   wd <- getwd()
-  settings <- as.list(.Options)
-  variables <- Sys.getenv(character())
-  palette <- grDevices::palette()
   sinks <- sink.number()
-  kinds <- RNGkind()
-  seed <- globalenv()$.Random.seed
-  namespaces <- loadedNamespaces()
-  restoreThemes <- saveThemes()
+  messageSink <- sink.number("message")
+  restoreRandom <- saveRandom()
+  restoreWorkspace <- if (!keepsVariables) saveWorkspace()
+  searchPath <- searchEnvironments()
+  attachedOnLoad <- list()
+  settings <- readAllSettings()
+
+  unwatch <- aroundPackageLoads(function() {
+    pathBefore <- searchEnvironments()
+    before <- readAllSettings()
+    function() {
+      attachedOnLoad <<- c(attachedOnLoad, withoutEnvironments(searchEnvironments(), pathBefore))
+      settings <<- Map(withChanges, settings, before, readAllSettings())
+    }
+  })
 
   function() {
-    # A package that has just been loaded needs the options that it set for itself.
-    ours <- function(added) {
-      if (all(loadedNamespaces() %in% namespaces)) {
-        return(added)
-      }
-      code <- paste(c("device", if (is.function(figure)) deparse(figure)), collapse = " ")
-      added[vapply(added, grepl, NA, x = code, fixed = TRUE)]
-    }
-    if (!is.null(wd)) {
-      setwd(wd)
-    }
+    # Each of these runs even if an earlier step fails.
+    on.exit(unwatch())
+    on.exit(restoreRandom(), add = TRUE)
+    on.exit(if (!keepsVariables) restoreWorkspace(), add = TRUE)
+    on.exit(if (!is.null(wd)) setwd(wd), add = TRUE)
     while (sink.number() > sinks) {
       sink()
     }
-    options(settings[names(settings) %in% c("device", "device.ask.default")])
-    restoreValues(settings, as.list(.Options), ours, options, function(names) {
-      options(sapply(names, function(name) NULL))
-    })
-    restoreVariables(variables, Sys.getenv(character()), ours)
-    if (!identical(grDevices::palette(), palette)) {
-      grDevices::palette(rep_len(palette, max(2, length(palette))))
+    if (sink.number("message") != messageSink) {
+      sink(getConnection(messageSink), type = "message")
     }
-    restoreThemes()
+    restoreSearchPath(searchPath, attachedOnLoad)
+    now <- readAllSettings()
+    if (!identical(now, settings)) Map(restoreSettings, kindsOfSetting, settings, now)
+  }
+}
+
+saveRandom <- function() {
+  kinds <- RNGkind()
+  seed <- globalenv()$.Random.seed
+  function() {
     if (!identical(RNGkind(), kinds)) {
       suppressWarnings(do.call(RNGkind, as.list(kinds)))
     }
     assign(".Random.seed", seed, globalenv())
-    if (is.null(seed)) rm(".Random.seed", envir = globalenv())
+    if (is.null(seed)) rm(list = ".Random.seed", envir = globalenv())
   }
 }
 
-# From lines of NAME=value, which Sys.getenv(character()) gives without its slow sorting.
-restoreVariables <- function(old, now, ours) {
-  byName <- function(lines) {
-    values <- sub("^[^=]*=", "", lines, useBytes = TRUE)
-    structure(values, names = sub("=.*", "", lines, useBytes = TRUE))
-  }
-  if (!identical(old, now)) {
-    set <- function(values) do.call(Sys.setenv, as.list(values))
-    restoreValues(byName(old), byName(now), ours, set, Sys.unsetenv)
-  }
-}
+readAllSettings <- function() lapply(kindsOfSetting, function(kind) kind$read())
 
-restoreValues <- function(old, now, ours, set, unset) {
-  if (identical(old, now)) {
-    return()
-  }
-  changed <- !mapply(identical, old, now[names(old)])
-  if (any(changed)) {
-    set(old[changed])
-  }
-  added <- ours(setdiff(names(now), names(old)))
-  if (length(added) > 0) unset(added)
-}
-
-loadEvents <- sapply(c("ggplot2", "lattice"), packageEvent, "onLoad")
-
-# A theme or default that the control set would otherwise hide its absence from the test.
-saveThemes <- function() {
-  savers <- list(ggplot2 = saveGgplot, lattice = saveLattice)
-  restorers <- list()
-  Map(names(savers), savers, f = function(package, save) {
-    note <- function(...) restorers <<- c(restorers, save())
-    if (isNamespaceLoaded(package)) {
-      return(note())
-    }
-    event <- loadEvents[[package]]
-    hooks <- getHook(event)
-    setHooks(event, c(hooks, note))
-    restorers <<- c(restorers, function() setHooks(event, hooks))
-  })
-  function() {
-    for (restore in restorers) {
-      restore()
-    }
-  }
-}
-
-saveGgplot <- function() {
-  theme <- ggplot2::theme_get()
-  namespace <- asNamespace("ggplot2")
-  names <- names(namespace)
-  layers <- mget(names[startsWith(names, "Geom") | startsWith(names, "Stat")], namespace)
-  layers <- Filter(is.environment, layers)
-  defaults <- lapply(layers, get0, x = "default_aes", inherits = FALSE)
-  function() {
-    ggplot2::theme_set(theme)
-    for (name in names(layers)) {
-      if (!is.null(defaults[[name]])) {
-        assign("default_aes", defaults[[name]], layers[[name]])
-      } else if (exists("default_aes", layers[[name]], inherits = FALSE)) {
-        rm("default_aes", envir = layers[[name]])
-      }
-    }
-  }
-}
-
-saveLattice <- function() {
-  state <- asNamespace("lattice")$.LatticeEnv
-  saved <- list(
-    lattice.theme = as.list(state$lattice.theme),
-    lattice.options = state$lattice.options
+# What turns the list `old` into `new`: the values to `set`, and the names to `unset`.
+changesBetween <- function(old, new) {
+  at <- match(names(new), names(old))
+  isSame <- vapply(
+    seq_along(new),
+    function(i) !is.na(at[i]) && identical(new[[i]], old[[at[i]]]),
+    NA
   )
-  function() list2env(saved, state)
+  list(set = as.list(new[!isSame]), unset = as.character(setdiff(names(old), names(new))))
+}
+
+withChanges <- function(values, before, after) {
+  if (identical(before, after)) {
+    return(values)
+  }
+  changes <- changesBetween(before, after)
+  c(values[!names(values) %in% c(changes$unset, names(changes$set))], changes$set)
+}
+
+restoreSettings <- function(kind, saved, now) {
+  if (!identical(saved, now)) {
+    changes <- changesBetween(now, saved)
+    kind$write(changes$set, changes$unset)
+  }
 }

@@ -26,6 +26,7 @@ test_that("1,002 pages come in page order", {
     for (i in 1:1002) {
       grid::grid.newpage()
     }
+    grid::grid.circle()
   }
   expected <- sprintf("many-%03d.png", 1:1002)
   tiny <- pngDevice(width = 4, height = 4)

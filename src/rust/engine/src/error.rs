@@ -30,8 +30,8 @@ pub enum Error {
     #[error("comparing it needs {0} MB of memory, which this process cannot get")]
     NoMemory(usize),
     #[error(
-        "the device could not write some text, which differs: {0} against {1}. Draw with \
-         portableDevice() or cairo_pdf_device()"
+        "the device could not write some text, which may differ: {0} against {1}. Draw both \
+         sides again, or use portableDevice() or cairo_pdf_device()"
     )]
     LostText(String, String),
     #[error(

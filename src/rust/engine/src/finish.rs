@@ -1,10 +1,16 @@
 //! Checks the files that devices have just written.
 
+mod blank;
+
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use self::blank::Glance;
+use crate::compare::lost;
 use crate::error::{InFile, guard};
 use crate::load::portable::Carried;
 use crate::load::{Picture, read};
@@ -15,6 +21,7 @@ const UNUSED_BYTES: usize = 16 << 10;
 
 /// A file that a device has just written.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Drawn {
     path: PathBuf,
     /// Whether it is the only file from its opening of the device.
@@ -23,33 +30,87 @@ pub struct Drawn {
     pages: usize,
     /// Set for the portable device's PDF, which becomes a PNG at this resolution.
     dpi: Option<u16>,
+    /// The text that the device could not write in it.
+    lost: Option<String>,
+    /// Set to ask whether it is blank.
+    ink: Option<InkQuestion>,
 }
 
-/// Checks and finishes each file in place, and tells which hold a page: some devices
-/// leave a file even if nothing is drawn. A device also ignores a full disk, so a
-/// file that is not whole is an error.
-pub fn finish(files: &[Drawn], rendering: &Rendering, progress: &Progress) -> Result<Vec<bool>> {
-    progress.map(files, |Drawn { path, alone, pages, dpi }| {
-        let bytes = read(path)?;
-        let may_be_unused = *alone && bytes.len() < UNUSED_BYTES;
-        let carried = dpi.map(|dpi| Carried::new(bytes.clone(), dpi));
-        let opened = Picture::open(path, bytes, rendering, progress);
-        if let Ok(picture) = &opened {
-            if may_be_unused && picture.is_unused() {
-                return Ok(false);
-            }
-            if *alone && *pages > 1 && picture.page_count().is_ok_and(|kept| kept == 1) {
-                return Err(Error::Overwritten(*pages));
-            }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct InkQuestion {
+    /// The same for one figure's files from one device. Once one has ink, the rest are not asked.
+    series: String,
+    /// The colours that its pages were given, besides white and transparent.
+    backgrounds: Vec<[u8; 4]>,
+    /// Whether R saw no page begun, which is all that is known of a format that cannot be read.
+    is_untouched: bool,
+}
+
+/// What a file holds.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Contents {
+    /// No page. Some devices leave a file even if nothing is drawn.
+    Unused,
+    /// Only bare background.
+    Blank,
+    /// At least one page, which is not known to be blank.
+    Page,
+}
+
+/// Checks and finishes each file in place. A device ignores a full disk, so a file that is not
+/// whole is an error.
+pub fn finish(
+    files: &[Drawn],
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<Vec<Contents>> {
+    let inked = Mutex::new(HashSet::new());
+    let inked = || inked.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    progress.map(files, |file| {
+        let ink = file.ink.as_ref().filter(|ink| !inked().contains(&ink.series));
+        let contents = finish_file(file, ink, rendering, progress)?;
+        if let (Some(ink), Contents::Page) = (ink, &contents) {
+            inked().insert(ink.series.clone());
         }
-        if let Some(carried) = carried {
-            guard(|| Ok(fs::write(path, carried.to_png()?)?)).in_file(path)?;
-        } else if let Err(error) = opened.and_then(|picture| picture.check())
-            // Anything else is the comparison's to report.
-            && matches!(error.cause(), Error::Truncated | Error::Empty)
-        {
-            return Err(error);
-        }
-        Ok(true)
+        Ok(contents)
     })
+}
+
+fn finish_file(
+    Drawn { path, alone, pages, dpi, lost, .. }: &Drawn,
+    ink: Option<&InkQuestion>,
+    rendering: &Rendering,
+    progress: &Progress,
+) -> Result<Contents> {
+    let bytes = read(path)?;
+    let may_be_unused = *alone && bytes.len() < UNUSED_BYTES;
+    let glance = ink.map(|ink| (ink, Glance::at(&bytes)));
+    let noted = lost.as_ref().and_then(|lost| lost::with_note(&bytes, lost));
+    let carried = dpi.map(|dpi| Carried::new(bytes.clone(), dpi));
+    let opened = Picture::open(path, bytes, rendering, progress);
+    if let Ok(picture) = &opened {
+        if *alone && *pages > 1 && picture.page_count().is_ok_and(|kept| kept == 1) {
+            return Err(Error::Overwritten(*pages));
+        }
+        if may_be_unused && picture.is_unused() {
+            return Ok(Contents::Unused);
+        }
+    }
+    let is_blank = glance.is_some_and(|(ink, glance)| match &opened {
+        Ok(picture) => blank::is_blank(picture, glance, &ink.backgrounds),
+        Err(_) => ink.is_untouched,
+    });
+    if let Some(carried) = carried {
+        guard(|| Ok(fs::write(path, carried.to_png()?)?)).in_file(path)?;
+    } else if let Err(error) = opened.and_then(|picture| picture.check())
+        // Anything else is the comparison's to report.
+        && matches!(error.cause(), Error::Truncated | Error::Empty)
+    {
+        return Err(error);
+    } else if let Some(noted) = noted {
+        fs::write(path, noted).in_file(path)?;
+    }
+    Ok(if is_blank { Contents::Blank } else { Contents::Page })
 }

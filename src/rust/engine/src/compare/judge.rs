@@ -47,10 +47,12 @@ fn judge_files(
     progress: &Progress,
 ) -> Result<Judged> {
     let paths = sides.map(|side| side.path.as_path());
-    let (mut row, image) = compare_files(paths, [control?, test?], settings, progress)?;
+    let bytes = [control?, test?];
     let entries = sides.map(|side| &side.entry);
+    let lost_text = [0, 1].map(|side| lost::note(&bytes[side], entries[side]));
+    let (mut row, image) = compare_files(paths, bytes, settings, progress)?;
     if row.passes() {
-        lost::check(entries)?;
+        lost::check(lost_text)?;
     }
     if let [Some(control), Some(test)] = entries.map(|entry| &entry.source) {
         note_source(&mut row, control == test);

@@ -2,7 +2,7 @@
 
 mod images;
 mod judge;
-mod lost;
+pub(crate) mod lost;
 mod metric;
 mod page;
 mod paint;

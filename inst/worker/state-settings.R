@@ -1,0 +1,116 @@
+# Settings that a package keeps in the environment `name` of its namespace.
+settingsInside <- function(package, name) {
+  find <- function() if (isNamespaceLoaded(package)) .getNamespace(package)[[name]]
+  list(
+    read = function() if (is.environment(env <- find())) as.list.environment(env, all.names = TRUE),
+    write = function(set, unset) {
+      if (is.environment(env <- find())) {
+        rm(list = unset, envir = env)
+        list2env(set, env)
+      }
+    }
+  )
+}
+
+# The geoms and stats of ggplot2 and of its extensions.
+ggplotLayers <- function() {
+  if (isNamespaceLoaded("ggplot2")) {
+    untilNamespacesChange("ggplot2", function() {
+      namespaces <- c(ggplot2 = asNamespace("ggplot2"), importersOf("ggplot2"))
+      unlist(
+        recursive = FALSE,
+        lapply(namespaces, function(namespace) {
+          Filter(
+            is.environment,
+            mget(grep("^(Geom|Stat)", names(namespace), value = TRUE), namespace)
+          )
+        })
+      )
+    })
+  }
+}
+
+localeCategories <- paste0(
+  "LC_",
+  c("CTYPE", "COLLATE", "MONETARY", "NUMERIC", "TIME", "MESSAGES", "PAPER", "MEASUREMENT")
+)
+names(localeCategories) <- localeCategories
+
+# Each kind can `read()` its settings as a named list, and `write(set, unset)` them. Reading has to
+# be quick, since it is done twice for every figure.
+kindsOfSetting <- list(
+  options = list(
+    read = function() as.list(.Options),
+    write = function(set, unset) options(c(set, sapply(unset, function(name) NULL)))
+  ),
+  environmentVariables = list(
+    # As lines of NAME=value, since Sys.getenv() is slow to split and sort them.
+    read = function() {
+      lines <- Sys.getenv(character())
+      `names<-`(as.list(lines), lines)
+    },
+    write = function(set, unset) {
+      nameOf <- function(lines) sub("=.*", "", lines, useBytes = TRUE)
+      Sys.unsetenv(nameOf(unset))
+      if (length(set) > 0) {
+        values <- as.list(sub("^[^=]*=", "", names(set), useBytes = TRUE))
+        do.call(Sys.setenv, `names<-`(values, nameOf(names(set))))
+      }
+      # Translations are cached, whatever the language has become.
+      if ("LANGUAGE" %in% nameOf(c(unset, names(set))) && getRversion() >= "4.2") {
+        bindtextdomain(NULL)
+      }
+    }
+  ),
+  locale = list(
+    read = function() lapply(localeCategories, Sys.getlocale),
+    write = function(set, unset) suppressWarnings(Map(Sys.setlocale, names(set), set))
+  ),
+  libraries = list(
+    read = function() list(paths = .libPaths()),
+    # .libPaths() would add the site libraries.
+    write = function(set, unset) assign(".lib.loc", set$paths, environment(.libPaths))
+  ),
+  hooks = settingsInside("base", ".userHooksEnv"),
+  palette = list(
+    read = function() list(colours = grDevices::palette()),
+    write = function(set, unset) {
+      if (length(set) > 0) grDevices::palette(rep_len(set$colours, max(2, length(set$colours))))
+    }
+  ),
+  # Their fonts are left alone: R cannot forget one that it has used.
+  pdfAndPostscript = list(
+    read = function() {
+      env <- .getNamespace("grDevices")$.PSenv
+      list(.PDF.Options = env$.PDF.Options, .PostScript.Options = env$.PostScript.Options)
+    },
+    write = function(set, unset) {
+      env <- .getNamespace("grDevices")$.PSenv
+      # They are NULL until one of the devices is first used.
+      for (name in names(set)) {
+        env[[name]] <- if (is.null(set[[name]])) env[[paste0(name, ".default")]] else set[[name]]
+      }
+    }
+  ),
+  x11 = settingsInside("grDevices", ".X11env"),
+  quartz = settingsInside("grDevices", ".Quartzenv"),
+  windows = settingsInside("grDevices", ".WindowsEnv"),
+  splitScreens = settingsInside("graphics", ".SSenv"),
+  lattice = settingsInside("lattice", ".LatticeEnv"),
+  ggplotTheme = settingsInside("ggplot2", "ggplot_global"),
+  ggplotLastPlot = list(
+    read = function() if (isNamespaceLoaded("ggplot2")) list(plot = ggplot2::last_plot()),
+    write = function(set, unset) if (length(set) > 0) ggplot2::set_last_plot(set$plot)
+  ),
+  ggplotDefaults = list(
+    read = function() lapply(ggplotLayers(), .subset2, "default_aes"),
+    write = function(set, unset) {
+      layers <- ggplotLayers()
+      for (name in intersect(names(set), names(layers))) {
+        assign("default_aes", set[[name]], layers[[name]])
+        # It had none of its own, and inherited them.
+        if (is.null(set[[name]])) rm(list = "default_aes", envir = layers[[name]])
+      }
+    }
+  )
+)
