@@ -4,8 +4,17 @@
 #' draws, into one directory.
 #'
 #' Output is put in place only once it is complete, so a failure leaves the earlier output
-#' whole. gdiff replaces only files that it wrote itself. Your graphics devices, random
-#' numbers, options, environment variables and working directory are left as they were.
+#' whole. gdiff replaces only files that it wrote itself.
+#'
+#' A figure cannot see, draw on or close your graphics devices. After each figure, gdiff restores
+#' global variables, the search path, options, environment variables, the locale, the library
+#' paths, hooks, the working directory, random numbers, the palette, the devices' options, and the
+#' themes and defaults of ggplot2 and lattice. It does not unload packages, remove registered
+#' methods or fonts, or undo changes to files and to environments other than the workspace. If
+#' the control makes such changes, draw with `session = localSession()`, which gives each side an
+#' R of its own.
+#'
+#' It is an error if a figure draws nothing, or only a bare background, on any of the devices.
 #'
 #' @param x A *figure*: a function of no arguments, a plot object (ggplot, lattice, grob or
 #'   recorded plot), an htmlwidget or a [webPage()]. A function that
