@@ -106,8 +106,11 @@ impl Entry {
         is_unchanged.then_some(current)
     }
 
+    /// Whether one of `jobs` drew it, or a part of one: `report/rain` is a part of `report`.
     pub(crate) fn belongs_to(&self, jobs: &HashSet<&str>) -> bool {
-        self.job.as_deref().is_some_and(|job| jobs.contains(job))
+        self.job.as_deref().is_some_and(|job| {
+            jobs.contains(job) || job.match_indices('/').any(|(end, _)| jobs.contains(&job[..end]))
+        })
     }
 }
 
