@@ -34,7 +34,7 @@ drawWithWorkers <- function(sides, settings) {
     side <- sides[[role]]
     workers <- startWorkers(side$session, side$devices, needs[[role]], settings, share, side$stage)
     pools[[role]] <- workers$pool
-    requests[[role]] <- jobRequests(firstJobs(side$source), side, workers$figures)
+    requests[[role]] <- jobRequests(firstJobs(side$source, side$session), side, workers$figures)
   }
   checkReady(pools)
   for (roles in if (together) list(names(sides)) else names(sides)) {
@@ -43,7 +43,8 @@ drawWithWorkers <- function(sides, settings) {
   infos <- askOrStop(
     pools,
     lapply(replies, function(replies) {
-      list(request("describeSession", unique(gather(replies, "packages")), isJob = FALSE))
+      loaded <- unique(unlist(lapply(replies, function(reply) reply$value$packages)))
+      list(request("describeSession", loaded, isJob = FALSE))
     })
   )
   collectSides(sides, replies, infos)
@@ -51,8 +52,7 @@ drawWithWorkers <- function(sides, settings) {
 
 # `figures` are the fields that bring a job its figure, by the job's name.
 jobRequests <- function(jobs, side, figures = list()) {
-  isWanted <- function(job) is.null(side$only) || is.null(job$name) || job$name %in% side$only
-  lapply(Filter(isWanted, jobs), function(job) {
+  lapply(Filter(function(job) isWanted(job, side$only), jobs), function(job) {
     job$run <- asHandler(job$run %||% "drawOne")
     # What the device sees must be a name in any locale.
     job$stem <- gsub("[^A-Za-z0-9._-]", "_", fileStems(c(job$names, "page")[1]), useBytes = TRUE)
@@ -63,17 +63,23 @@ jobRequests <- function(jobs, side, figures = list()) {
       if (length(figures) > 0) figures[[job$name]],
       if (sharesFiles) list(prefix = prefix)
     )
-    request("runJob", sent, onReply = function(reply) {
+    request("runJob", sent, group = job$group, onReply = function(reply) {
       checkReply(side$source, reply, job, side)
       if (!is.null(reply$error)) {
         reply$value$failures <- list(list(job = job$name, message = reply$error))
       } else if (!sharesFiles) {
         reply$value$figures <- lapply(reply$value$figures, saveFiles, prefix)
       }
+      reply$group <- job$group
       reply$followUps <- jobRequests(reply$value$jobs, side)
       reply
     })
   })
+}
+
+# Whether a job is one of those named in `only`, or leads to one. NULL wants them all.
+isWanted <- function(job, only) {
+  is.null(only) || is.null(job$name) || any(startsWith(paste0(only, "/"), paste0(job$name, "/")))
 }
 
 # Writes out the files that came back as bytes, as if they had been drawn here.
@@ -85,31 +91,4 @@ saveFiles <- function(figure, dir) {
     opening[names(opening) != "bytes"]
   })
   figure
-}
-
-# One field of the values of some replies, joined.
-gather <- function(replies, name) do.call(c, lapply(replies, function(reply) reply$value[[name]]))
-
-collectSides <- function(sides, replies, infos) {
-  figures <- lapply(replies, gather, "figures")
-  failures <- lapply(replies, gather, "failures")
-  if (sum(lengths(figures), lengths(failures)) == 0) {
-    abort("no_examples", sides[[1]]$source$whenEmpty)
-  }
-  # Of both sides, and of jobs that failed or were left out, so that a name always has one stem.
-  named <- do.call(c, unname(c(figures, lapply(replies, gather, "jobs"))))
-  names <- unique(unlist(lapply(named, `[[`, "names")))
-  stems <- list2env(as.list(stats::setNames(fileStems(as.character(names)), names)))
-  Map(sides, figures, failures, infos, f = function(side, figures, failures, info) {
-    files <- lapply(figures, function(figure) {
-      figure$stems <- unlist(mget(figure$names, stems), use.names = FALSE)
-      stageFiles(figure$openings, figure, side)
-    })
-    list(
-      files = unlist(files, recursive = FALSE),
-      failures = failures,
-      info = info[[1]],
-      required = side$source$required
-    )
-  })
 }

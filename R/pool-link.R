@@ -31,7 +31,7 @@ newLink <- function(command, session) {
   pieces <- list()
   errorLines <- character()
   setup <- NULL
-  pending <- NULL
+  pending <- group <- NULL
   hasAnswered <- FALSE
   deadline <- Inf
 
@@ -100,8 +100,10 @@ newLink <- function(command, session) {
         queue$answer(pending, reply)
         pending <<- NULL
       }
-      if (is.null(pending) && !is.null(pending <<- queue$take())) {
-        limit <- setup$timeout + if (runsJobItself()) 0 else graceSeconds
+      if (is.null(pending) && !is.null(pending <<- queue$take(group))) {
+        group <<- pending$group
+        # Attaching a group's package may take as long as a job.
+        limit <- setup$timeout * (1 + length(group)) + if (runsJobItself()) 0 else graceSeconds
         deadline <<- proc.time()[["elapsed"]] + limit
         write(pending)
       }

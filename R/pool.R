@@ -29,9 +29,11 @@ startPool.gdiffThisProcess <- function(session, setup, size, stage) {
 
 # Has a worker call `handler(argument, setup)`. The reply has its `value` and `warnings`, or an
 # `error`. A job is isolated and timed. `onReply()` sees the reply as soon as it comes, and returns
-# it, perhaps with `followUps`: more requests for the same pool.
-request <- function(handler, argument = NULL, isJob = TRUE, onReply = identity) {
-  list(handler = asHandler(handler), argument = argument, isJob = isJob, onReply = onReply)
+# it, perhaps with `followUps`: more requests for the same pool. The `group` is a package to
+# attach first, which a worker does once for all the requests of that group that it takes in a row.
+request <- function(handler, argument = NULL, isJob = TRUE, group = NULL, onReply = identity) {
+  sent <- list(handler = asHandler(handler), argument = argument, isJob = isJob, group = group)
+  c(sent, onReply = onReply)
 }
 
 # The name of a function of inst/worker/, or a function that will be run among those.
@@ -56,18 +58,24 @@ ask <- function(pools, requests, activity = NULL) {
 
 newQueue <- function(requests) {
   replies <- list()
-  taken <- done <- 0
+  done <- 0
+  # The group of each request that is waiting, and NA for one that has been taken.
+  waiting <- field(requests, "group", "")
   list(
-    # The next request as a worker gets it, or NULL.
-    take = function() {
-      if (taken < length(requests)) {
-        taken <<- taken + 1
-        c(requests[[taken]][c("handler", "argument", "isJob")], id = taken)
+    # The next request as a worker gets it, of this `group` if there is one. NULL if none waits.
+    take = function(group = NULL) {
+      id <- match(group %||% "", waiting, nomatch = match(FALSE, is.na(waiting)))
+      if (!is.na(id)) {
+        waiting[id] <<- NA
+        c(requests[[id]][c("handler", "argument", "isJob", "group")], id = id)
       }
     },
     answer = function(request, reply) {
       reply <- requests[[request$id]]$onReply(reply)
-      requests <<- c(requests, reply$followUps)
+      if (length(reply$followUps) > 0) {
+        requests <<- c(requests, reply$followUps)
+        waiting <<- c(waiting, field(reply$followUps, "group", ""))
+      }
       replies[[request$id]] <<- reply[names(reply) != "followUps"]
       done <<- done + 1
       NULL

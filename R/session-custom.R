@@ -80,7 +80,10 @@ drawInCustomSession <- function(side, settings) {
   entries <- manifest$files
   if (length(entries) == 0) {
     entries <- records(
-      name = setdiff(list.files(side$stage), c(sessionFiles, "gdiff-manifest.json"))
+      name = setdiff(
+        list.files(side$stage, recursive = TRUE),
+        c(sessionFiles, "gdiff-manifest.json")
+      )
     )
   }
   if (length(entries) + length(manifest$failures) == 0 && length(side$source$required) > 0) {

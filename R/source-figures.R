@@ -27,7 +27,7 @@ checkFigure <- function(x, name = "x") {
 }
 
 #' @export
-firstJobs.figureSource <- function(source) {
+firstJobs.figureSource <- function(source, session) {
   records(name = names(source$figures), names = names(source$figures))
 }
 

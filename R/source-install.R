@@ -1,4 +1,4 @@
-# Installs a source directory for a session's R, in a library that lasts as long as this
+# Installs a source directory or tarball for a session's R, in a library that lasts as long as this
 # process, since gdiffExplain() may draw from it again. Returns the `package`, the `library`
 # and a copy of the `source`.
 installPackage <- function(path, session) {
@@ -13,7 +13,12 @@ installPackage <- function(path, session) {
   library <- file.path(home, "library")
   source <- file.path(home, "source")
   dir.create(library)
-  copySource(path, source)
+  if (isTarball(path)) {
+    suppressWarnings(utils::untar(path, exdir = source))
+    source <- c(list.dirs(source, recursive = FALSE), source)[1]
+  } else {
+    copySource(path, source)
+  }
 
   env <- localEnvironment(session)
   env["R_LIBS"] <- paste(
@@ -42,6 +47,8 @@ installPackage <- function(path, session) {
   }
   list(package = package, library = library, source = source)
 }
+
+isTarball <- function(path) endsWith(path, ".tar.gz") && utils::file_test("-f", path)
 
 # A package is installed from a copy, because installing compiles in place.
 copySource <- function(path, to) {

@@ -1,10 +1,12 @@
 # A *source* says what a side draws. One of class "jobSource" is drawn by workers, in any session,
-# and needs a method for firstJobs() alone. Any other needs one for drawSide().
+# and needs a method for firstJobs() alone. Any other needs one for drawSide(). If the jobs of a
+# call give no figure at all, the source's `whenEmpty` is the error: its class and its message.
 newSource <- function(class, ...) structure(list(...), class = class)
 
 # The jobs to start with. A *job* is a list that goes to a worker, with a `name` and a function to
-# `run` there: see runJob() in inst/worker/jobs.R.
-firstJobs <- function(source) UseMethod("firstJobs")
+# `run` there: see runJob() in inst/worker/jobs.R. If it has a `group`, that package is attached
+# for it, and its pages go in a directory of that name.
+firstJobs <- function(source, session) UseMethod("firstJobs")
 
 # What the workers need: see newWorkerNeeds().
 workerNeeds <- function(source) UseMethod("workerNeeds")

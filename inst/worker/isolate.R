@@ -35,20 +35,21 @@ inFork <- function(request, setup, replyFile, heartbeat) {
     mc.set.seed = FALSE,
     silent = TRUE
   )
+  !is.null(awaitFork(child, function(seconds) seconds > setup$timeout, heartbeat))
+}
+
+# A list of the fork's value, or NULL if it was killed for being late.
+awaitFork <- function(child, isLate, heartbeat) {
   collect <- function(seconds) {
-    !is.null(suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = seconds)))
+    suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = seconds))
   }
-  ended <- FALSE
-  on.exit(
-    if (!ended) tools::pskill(child$pid, tools::SIGKILL) && collect(1),
-    add = TRUE,
-    after = FALSE
-  )
+  outcome <- NULL
+  on.exit(if (is.null(outcome) && tools::pskill(child$pid, tools::SIGKILL)) collect(1))
   started <- proc.time()[["elapsed"]]
-  while (!(ended <- collect(0.5)) && proc.time()[["elapsed"]] - started < setup$timeout) {
+  while (is.null(outcome <- collect(0.5)) && !isLate(proc.time()[["elapsed"]] - started)) {
     heartbeat()
   }
-  ended
+  outcome
 }
 
 inRscript <- function(request, setup, replyFile, source) {

@@ -2,7 +2,8 @@
 # to other R installations as one script, so they use base R alone and run on R 3.5.
 #
 # A `setup` holds what a run's jobs share: devices, seed, timeout, libraries and
-# packages. A `request` has a `handler` to call with its `argument` and the setup.
+# packages. A `request` has a `handler` to call with its `argument` and the setup. Its
+# `group`, if it has one, is a further package to attach.
 
 # One of the functions here by name, or another function, placed among them.
 workerFunction <- function(x) {
@@ -25,6 +26,7 @@ handle <- function(request, setup) {
       if (!isTRUE(setup$isPrepared)) {
         setup <- prepare(setup)
       }
+      attachPackages(request$group)
       value <- callHandler(request, setup)
       list(value = value, warnings = warnings)
     }),
@@ -42,14 +44,20 @@ prepare <- function(setup) {
     pkgload::load_all(source$path, attach = source$attach, helpers = FALSE, quiet = TRUE)
   }
   lapply(setup$namespaces, loadNamespace)
-  # Last first, so that they mask each other as they did at home.
-  for (package in rev(setup$packages)) {
-    if (!paste0("package:", package) %in% search()) {
+  attachPackages(setup$packages)
+  setup$isPrepared <- TRUE
+  prepareDevices(setup)
+}
+
+# Last first, so that they mask each other as they did at home.
+attachPackages <- function(packages) {
+  for (package in rev(packages[!paste0("package:", packages) %in% search()])) {
+    if (isNamespaceLoaded(package) && !is.null(asNamespace(package)$.__DEVTOOLS__)) {
+      attachNamespace(package)
+    } else {
       suppressPackageStartupMessages(library(package, character.only = TRUE))
     }
   }
-  setup$isPrepared <- TRUE
-  prepareDevices(setup)
 }
 
 prepareDevices <- function(setup) {

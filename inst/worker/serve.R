@@ -18,17 +18,59 @@ serve <- function(input, source, marker) {
   if (forks) {
     warmUp(prepared$devices)
   }
-  while (!is.null(request <- receive())) {
+  # Writing to a caller that has gone is an error, which ends the job too.
+  heartbeat <- function() say("")
+  answerAndReceive <- function(request) {
     reply(
       if (!setup$isolates || !request$isJob) {
         handle(request, prepared)
       } else if (forks) {
-        # Writing to a caller that has gone is an error, which ends the job too.
-        isolate(request, prepared, inFork, heartbeat = function() say(""))
+        isolate(request, prepared, inFork, heartbeat)
       } else {
         isolate(request, setup, inRscript, source)
       }
     )
+    receive()
+  }
+  request <- receive()
+  while (!is.null(request)) {
+    request <- if (forks && !is.null(request$group)) {
+      serveGroup(request, setup, answerAndReceive, heartbeat, fail = function(message) {
+        reply(list(error = message))
+        receive()
+      })
+    } else {
+      answerAndReceive(request)
+    }
+  }
+}
+
+# Answers the requests of one group in a fork, which attaches the group's package once for them all
+# and keeps it from every other group. Returns the first request that is not the group's.
+serveGroup <- function(request, setup, answerAndReceive, heartbeat, fail) {
+  group <- request$group
+  hasAttached <- tempfile("gdiff-group", dirname(tempdir(check = TRUE)))
+  on.exit(unlink(hasAttached))
+  child <- parallel::mcparallel(mc.set.seed = FALSE, {
+    attachPackages(group)
+    file.create(hasAttached)
+    while (identical(request$group, group)) {
+      request <- answerAndReceive(request)
+    }
+    list(request)
+  })
+  isLate <- function(seconds) seconds > setup$timeout && !file.exists(hasAttached)
+  outcome <- awaitFork(child, isLate, function() if (!file.exists(hasAttached)) heartbeat())
+  if (is.list(outcome[[1]])) {
+    outcome[[1]][[1]]
+  } else if (file.exists(hasAttached)) {
+    stop("the process that served ", group, " has stopped")
+  } else if (is.null(outcome)) {
+    fail(sprintf("loading it timed out after %s seconds", setup$timeout))
+  } else if (is.null(outcome[[1]])) {
+    fail("R quit or crashed while loading it")
+  } else {
+    fail(conditionMessage(attr(outcome[[1]], "condition")))
   }
 }
 

@@ -5,7 +5,8 @@ writePackage <- function(
   examples = list(),
   functions = list(),
   aliases = list(),
-  version = "1.0"
+  version = "1.0",
+  name = "gdiffdemo"
 ) {
   for (part in c("R", "man")) {
     dir.create(file.path(dir, part), recursive = TRUE, showWarnings = FALSE)
@@ -13,7 +14,7 @@ writePackage <- function(
   write.dcf(
     file = file.path(dir, "DESCRIPTION"),
     data.frame(
-      Package = "gdiffdemo",
+      Package = name,
       Version = version,
       Title = "Plots for Tests",
       License = "CC0",
