@@ -16,6 +16,8 @@ drawOne <- function(job, setup) {
 # "<job>/<part>" and can fail alone. Its pages are filed under "<job's names>-<title>".
 newResults <- function(job, setup) {
   results <- list()
+  # What one part defines, the next may use.
+  setup$keepsVariables <- TRUE
   add <- function(kind, x) results[[kind]] <<- c(results[[kind]], list(x))
   partName <- function(part) paste(c(job$name, chartr("/", " ", part)), collapse = "/")
   about <- function(part, title) list(name = partName(part), names = paste0(job$names, "-", title))

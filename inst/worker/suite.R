@@ -118,8 +118,7 @@ replaceExport <- function(package, name, fun, user, isNeeded) {
     attached <- lapply(intersect(search(), paste0("package:", package)), as.environment)
     for (env in c(asNamespace(package), attached, parent.env(asNamespace(user)))) {
       if (exists(name, env, inherits = FALSE)) {
-        unlockBinding(name, env)
-        assign(name, fun, env)
+        setBinding(name, fun, env)
       }
     }
   }

@@ -125,7 +125,10 @@ test_that("a chunk that fails is a row, and costs no page", {
 
   expect_warning(gdiffDocumentsOutput(write(chunk("load", "quit()")), "Control"), "a: .*quit")
   expect_equal(list.files("Control"), pages)
-  expect_false("identical" %in% statusOf(gdiffCompare()))
+  x <- gdiffCompare()
+  expect_false("identical" %in% statusOf(x))
+  gdiffAccept(x, c("a-one-001.png", "a-two-001.png"))
+  expect_equal(sum(statusOf(gdiffCompare()) == "identical"), 2)
 })
 
 test_that("a cluster is sent a document with its files", {

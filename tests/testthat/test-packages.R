@@ -158,7 +158,10 @@ test_that("tests, vignettes and demos are drawn from a source directory or an in
   )
   before <- contentsOf("pkg")
   x <- gdiffPackage("pkg", what = c("tests", "vignettes", "demos"))
-  expect_equal(rowsOf(x)$name, paste0(c("demo-show", "test-read", "vignette-intro-shown"), "-001.png"))
+  expect_equal(
+    rowsOf(x)$name,
+    paste0(c("demo-show", "test-read", "vignette-intro-shown"), "-001.png")
+  )
   expect_equal(unique(statusOf(x)), "identical")
   expect_equal(contentsOf("pkg"), before)
   expect_match(

@@ -206,7 +206,7 @@ fn mended_jobs(drawn: &HashMap<PathBuf, Entry>, changes: &[&Change]) -> HashSet<
     let accepted: HashSet<_> = changes.iter().map(|change| change.test.path()).collect();
     let jobs = |is_accepted| -> HashSet<_> {
         let entries = drawn.iter().filter(|(path, _)| accepted.contains(*path) == is_accepted);
-        entries.filter_map(|(_, entry)| entry.job.clone()).collect()
+        entries.flat_map(|(_, entry)| entry.jobs()).map(str::to_owned).collect()
     };
     &jobs(true) - &jobs(false)
 }

@@ -106,11 +106,15 @@ impl Entry {
         is_unchanged.then_some(current)
     }
 
-    /// Whether one of `jobs` drew it, or a part of one: `report/rain` is a part of `report`.
-    pub(crate) fn belongs_to(&self, jobs: &HashSet<&str>) -> bool {
-        self.job.as_deref().is_some_and(|job| {
-            jobs.contains(job) || job.match_indices('/').any(|(end, _)| jobs.contains(&job[..end]))
+    /// The job that drew it, and those that this is a part of, as `report/rain` is of `report`.
+    pub(crate) fn jobs(&self) -> impl Iterator<Item = &str> {
+        self.job.iter().flat_map(|job| {
+            job.match_indices('/').map(|(end, _)| &job[..end]).chain([job.as_str()])
         })
+    }
+
+    pub(crate) fn belongs_to(&self, jobs: &HashSet<&str>) -> bool {
+        self.jobs().any(|job| jobs.contains(job))
     }
 }
 
