@@ -8,6 +8,7 @@
 //! | `load` | Reads each file format as pages |
 //! | `pixels` | Streams two pages side by side, a band of rows at a time |
 //! | `drawing` | What a PDF or SVG page drew, and how two such drawings differ |
+//! | `matching` | Pairs the members of two lists |
 //! | [`compare`] | Metrics, verdicts and difference images |
 //! | `row` | The outcome for one name, from the judge to the reports |
 //! | [`explain`] | The causes of a difference, in words |
@@ -31,6 +32,7 @@ mod drawing;
 mod error;
 mod limits;
 mod load;
+mod matching;
 mod pair;
 mod pixels;
 mod progress;

@@ -1,16 +1,8 @@
-//! Matches the items of two drawings, in time near linear in their number.
-//!
-//! A series of passes pairs what is left over, from the closest likeness to the
-//! loosest. Each looks only at a few candidates from a hash table.
-
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashMap;
+//! Lists the items in which two drawings disagree.
 
 use super::{Drawing, Item, Kind, Paint, digest};
+use crate::matching::{Matching, Search};
 
-/// Candidates tried for one item in one pass.
-const CANDIDATES: usize = 64;
 /// Beyond this many items out of order, the order counts without a check for overlaps.
 const CHECKED_SWAPS: usize = 256;
 
@@ -48,54 +40,51 @@ impl<'a> Change<'a> {
 
 /// What it takes to turn `old` into `new`: nothing if they agree within `tolerance`.
 pub fn align<'a>(old: &'a Drawing, new: &'a Drawing, tolerance: f32) -> Vec<Change<'a>> {
+    let (old, new) = (&old.items, &new.items);
     let agree = |a: &Item, b: &Item| a.agrees(b, tolerance);
-    let head = old.items.iter().zip(&new.items).take_while(|(a, b)| agree(a, b)).count();
-    let (old, new) = (&old.items[head..], &new.items[head..]);
-    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| agree(a, b)).count();
-    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
-
-    let mut matching =
-        Matching { old, new, partners: vec![None; old.len()], taken: vec![false; new.len()] };
-    if old.len() == new.len() {
-        (0..old.len()).filter(|&i| agree(&old[i], &new[i])).for_each(|i| matching.join(i, i));
-    }
-    matching.pass(Some(tolerance), |item| Some(look(item)), agree);
-    let mut changes = matching.restacked();
-    let agreed = matching.partners.clone();
+    let mut matching = Matching::new(old, new);
+    matching.by_position(agree);
+    join_nearby(&mut matching, tolerance, look, agree);
+    let mut changes = restacked(&matching);
+    let disagreeing: Vec<_> = matching.free_old().collect();
 
     let is_path = |item: &Item| matches!(item.kind, Kind::Path);
     let touch = |a: &Item, b: &Item| a.extent.overlaps(b.extent);
-    let sort =
-        |item: &Item| digest(&(is_path(item) || item.text().is_some(), item.text().is_some()));
-    matching.pass(
-        Some(tolerance),
-        |item| Some(sort(item)),
+    join_nearby(
+        &mut matching,
+        tolerance,
+        |item| u64::from(is_path(item)),
         |a, b| a.same_place(b, tolerance) && (is_path(a) || a.noun() == b.noun()),
     );
-    matching.pass(None, |item| item.text().map(|_| item.content()), touch);
-    matching.pass(None, |item| item.text().map(|_| 0), touch);
-    matching.pass(None, |item| item.text().map(|_| item.content()), |_, _| true);
-    matching.pass(None, |item| item.text().is_none().then(|| look(item)), |_, _| true);
-    matching.pass(None, |item| is_path(item).then(|| digest(&(item.noun(), colours(item)))), touch);
-    matching.pass(None, |item| item.text().is_none().then(|| item.content()), touch);
-    matching.pass(
-        None,
+    matching.by_key(|item| item.text().map(|_| item.content()), touch);
+    matching.by_key(|item| item.text().map(|_| 0), touch);
+    matching.by_key(|item| item.text().map(|_| item.content()), |_, _| true);
+    matching.by_key(|item| item.text().is_none().then(|| look(item)), |_, _| true);
+    matching.by_key(|item| is_path(item).then(|| digest(&(item.noun(), colours(item)))), touch);
+    matching.by_key(|item| item.text().is_none().then(|| item.content()), touch);
+    matching.by_key(
         |item| (!is_path(item) && item.text().is_none()).then(|| digest(item.noun())),
         touch,
     );
 
-    for (i, item) in old.iter().enumerate().filter(|(i, _)| agreed[*i].is_none()) {
-        changes.push(
-            matching.partners[i].map_or(Change::Removed(item), |j| Change::Altered(item, &new[j])),
-        );
-    }
-    changes.extend(
-        new.iter()
-            .zip(&matching.taken)
-            .filter(|(_, taken)| !**taken)
-            .map(|(item, _)| Change::Added(item)),
-    );
+    changes.extend(disagreeing.into_iter().map(|i| match matching.partner(i) {
+        Some(j) => Change::Altered(&old[i], &new[j]),
+        None => Change::Removed(&old[i]),
+    }));
+    changes.extend(matching.free_new().map(|j| Change::Added(&new[j])));
     changes
+}
+
+/// Pairs the items that start within `tolerance` of each other, have one key, and fit.
+fn join_nearby(
+    matching: &mut Matching<Item>,
+    tolerance: f32,
+    key: impl Fn(&Item) -> u64,
+    fits: impl Fn(&Item, &Item) -> bool,
+) {
+    let start = |item: &Item| item.outline.points.first().map_or([0.0; 2], |at| at.map(f64::from));
+    let search = Search { expected: start, actual: start, reach: tolerance.into() };
+    matching.nearby(search, key, fits).into_iter().for_each(|(i, j)| matching.join(i, j));
 }
 
 fn colours(item: &Item) -> [Option<u64>; 2] {
@@ -104,82 +93,19 @@ fn colours(item: &Item) -> [Option<u64>; 2] {
 
 /// A digest of the parts of an item that have no tolerance.
 fn look(item: &Item) -> u64 {
-    digest(&(item.content(), colours(item)))
+    let [fill, line] = colours(item).map(|colour| colour.unwrap_or(0));
+    digest(&[item.content(), fill, line])
 }
 
-struct Matching<'a> {
-    old: &'a [Item],
-    new: &'a [Item],
-    /// For each old item, its new one.
-    partners: Vec<Option<usize>>,
-    taken: Vec<bool>,
-}
-
-impl<'a> Matching<'a> {
-    fn join(&mut self, old: usize, new: usize) {
-        self.partners[old] = Some(new);
-        self.taken[new] = true;
-    }
-
-    /// Pairs each free item with the first free one that has its key and `fits`.
-    /// With `within`, only those that start that close to it are tried.
-    fn pass(
-        &mut self,
-        within: Option<f32>,
-        key: impl Fn(&Item) -> Option<u64>,
-        fits: impl Fn(&Item, &Item) -> bool,
-    ) {
-        let cell = |item: &Item, offset: [f32; 2]| match (within, item.outline.points.first()) {
-            (Some(reach), Some(start)) => [0, 1]
-                .map(|i| ((start[i] + offset[i] * reach) / (4.0 * reach + 0.01)).floor() as i32),
-            _ => [0; 2],
-        };
-        let mut free = FxHashMap::<_, VecDeque<usize>>::default();
-        for (j, item) in self.new.iter().enumerate().filter(|(j, _)| !self.taken[*j]) {
-            if let Some(key) = key(item) {
-                free.entry((key, cell(item, [0.0; 2]))).or_default().push_back(j);
-            }
-        }
-        for (i, item) in self.old.iter().enumerate() {
-            let Some(key) = self.partners[i].is_none().then(|| key(item)).flatten() else {
-                continue;
-            };
-            let mut cells = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
-                .map(|offset| cell(item, offset))
-                .to_vec();
-            cells.sort_unstable();
-            cells.dedup();
-            let found = cells.into_iter().filter_map(|cell| {
-                let queue = free.get(&(key, cell))?;
-                let place =
-                    queue.iter().take(CANDIDATES).position(|&j| fits(item, &self.new[j]))?;
-                Some((queue[place], cell, place))
-            });
-            if let Some((j, cell, place)) = found.min() {
-                free.entry((key, cell)).or_default().remove(place);
-                self.join(i, j);
-            }
-        }
-    }
-
-    /// The paired items whose change of order can show.
-    fn restacked(&self) -> Vec<Change<'a>> {
-        let pairs: Vec<_> =
-            self.partners.iter().enumerate().filter_map(|(i, j)| Some((i, (*j)?))).collect();
-        let strays = out_of_order(&pairs.iter().map(|(_, j)| *j).collect::<Vec<_>>());
-        let shows = |&(i, j): &(usize, usize)| {
-            strays.len() > CHECKED_SWAPS
-                || pairs
-                    .iter()
-                    .any(|&(k, l)| (k < i) != (l < j) && order_shows(&self.old[i], &self.old[k]))
-        };
-        strays
-            .iter()
-            .map(|&stray| pairs[stray])
-            .filter(shows)
-            .map(|(i, _)| Change::Restacked(&self.old[i]))
-            .collect()
-    }
+/// The paired items whose change of order can show.
+fn restacked<'a>(matching: &Matching<'a, Item>) -> Vec<Change<'a>> {
+    let (_, strays) = matching.split_by_order();
+    let old = matching.old;
+    let shows = |&&(i, j): &&(usize, usize)| {
+        strays.len() > CHECKED_SWAPS
+            || matching.pairs().any(|(k, l)| (k < i) != (l < j) && order_shows(&old[i], &old[k]))
+    };
+    strays.iter().filter(shows).map(|&(i, _)| Change::Restacked(&old[i])).collect()
 }
 
 fn order_shows(a: &Item, b: &Item) -> bool {
@@ -189,22 +115,4 @@ fn order_shows(a: &Item, b: &Item) -> bool {
         matches!(first, Paint::Solid(_)) && paints.all(|paint| paint.agrees(first, 0.0))
     });
     a.visible().overlaps(b.visible()) && !(one_colour && is_plain(a) && is_plain(b))
-}
-
-/// The positions that are not in a longest increasing subsequence of `values`.
-fn out_of_order(values: &[usize]) -> Vec<usize> {
-    let mut ends: Vec<usize> = Vec::new();
-    let mut before = vec![None; values.len()];
-    for (position, value) in values.iter().enumerate() {
-        let length = ends.partition_point(|&end| values[end] < *value);
-        before[position] = length.checked_sub(1).map(|shorter| ends[shorter]);
-        match ends.get_mut(length) {
-            Some(end) => *end = position,
-            None => ends.push(position),
-        }
-    }
-    let mut in_order = vec![false; values.len()];
-    std::iter::successors(ends.last().copied(), |&position| before[position])
-        .for_each(|p| in_order[p] = true);
-    (0..values.len()).filter(|&position| !in_order[position]).collect()
 }
