@@ -5,7 +5,7 @@ template:
 
 reference:
   - title: Draw and compare
-    contents: [gdiff, gdiffCompare, gdiffExamples, gdiffArguments, samePDF]
+    contents: [gdiff, gdiffCompare, gdiffExamples, gdiffDocuments, gdiffArguments, samePDF]
   - title: Devices, sessions and metrics
     contents: [gdiffDevice, portableDevice, currentSession, gdiffSession, exactMetric]
   - title: Use a result

@@ -9,7 +9,17 @@ arguments <- commandArgs(trailingOnly = TRUE)
 seed <- as.integer(c(arguments, 1)[1])
 parts <- arguments[-1]
 if (length(parts) == 0) {
-  parts <- c("png", "vector", "metrics", "drawing", "snapshots", "scale", "report", "web")
+  parts <- c(
+    "png",
+    "vector",
+    "metrics",
+    "drawing",
+    "projects",
+    "snapshots",
+    "scale",
+    "report",
+    "web"
+  )
 }
 bench <- normalizePath("bench")
 work <- normalizePath(".work")
