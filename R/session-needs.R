@@ -41,6 +41,7 @@ startWorkers <- function(session, devices, needs, settings, size, stage) {
       list(
         namespaces = needs$namespaces,
         packed = packed$devices,
+        hasManyJobs = needs$mostWorkers > 1,
         # A local process can be timed and killed from here.
         isolates = needs$isolated || !isLocalSession(session)
       )

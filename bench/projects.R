@@ -10,7 +10,7 @@ plots <- c(
 dir.create("document")
 chunks <- sprintf("```{r figure%d, fig.width = 7, fig.height = 5}\n%s\n```\n", 1:30, plots)
 writeLines(chunks, "document/report.Rmd")
-knitOnce <- function() knitr::knit("document/report.Rmd", quiet = TRUE, envir = new.env())
+knit <- quote(knitr::knit("document/report.Rmd", quiet = TRUE, envir = new.env()))
 compareDocument <- function() gdiffDocuments("document/report.Rmd")
 
 packages <- c("splines", "stats4", "grid")
@@ -19,8 +19,14 @@ eachInTurn <- function() lapply(packages, gdiffPackage)
 rbind(
   raced(
     "`gdiffDocuments()`, 30 figures",
-    "one `knitr::knit()` in this session",
-    race(compareDocument, knitOnce, 5),
+    "one `knitr::knit()` in a new Rscript",
+    race(compareDocument, function() runRscript(deparse(knit)), 5),
+    "at most 1.5 times"
+  ),
+  raced(
+    "The same",
+    "one `knitr::knit()` in this session, warm",
+    race(compareDocument, function() eval(knit), 5),
     "at most 1.5 times"
   ),
   raced(

@@ -12,12 +12,12 @@ test)
   system="$system ghostscript git pandoc qpdf"
   programs="$programs gs git pandoc"
   packages="$packages covr ggplot2 htmlwidgets jsonlite knitr pkgload png ragg rmarkdown"
-  packages="$packages commonmark svglite testthat tinytest xml2"
+  packages="$packages commonmark svglite testthat tinytest vdiffr xml2"
   ;;
 bench)
   system="$system ghostscript gsfonts python3-venv"
   programs="$programs gs python3"
-  packages="$packages ggplot2 magick pdftools rsvg testthat vdiffr"
+  packages="$packages ggplot2 knitr magick pdftools rsvg testthat vdiffr"
   ;;
 develop) packages="$packages roxygen2" ;;
 esac

@@ -15,7 +15,7 @@ serve <- function(input, source, marker) {
     quit("no")
   })
   forks <- setup$isolates && canFork()
-  if (forks) {
+  if (forks && setup$hasManyJobs) {
     warmUp(prepared$devices)
   }
   # Writing to a caller that has gone is an error, which ends the job too.

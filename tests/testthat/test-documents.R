@@ -127,7 +127,7 @@ test_that("a chunk that fails is a row, and costs no page", {
   expect_equal(list.files("Control"), pages)
   x <- gdiffCompare()
   expect_false("identical" %in% statusOf(x))
-  gdiffAccept(x, c("a-one-001.png", "a-two-001.png"))
+  suppressMessages(gdiffAccept(x, c("a-one-001.png", "a-two-001.png")))
   expect_equal(sum(statusOf(gdiffCompare()) == "identical"), 2)
 })
 
