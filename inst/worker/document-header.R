@@ -99,6 +99,10 @@ quartoHeader <- function(header, lines) {
   }
   format <- firstFormat(header[["format"]])
   header <- utils::modifyList(header, format$options)
+  # Each of these may also be a plain `true`.
+  header[c("knitr", "execute")] <- lapply(header[c("knitr", "execute")], function(x) {
+    if (is.list(x)) x else list()
+  })
   given <- c(
     header[["knitr"]]$opts_chunk,
     header[["execute"]],

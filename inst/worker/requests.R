@@ -52,12 +52,17 @@ prepare <- function(setup) {
 # Last first, so that they mask each other as they did at home.
 attachPackages <- function(packages) {
   for (package in rev(packages[!paste0("package:", packages) %in% search()])) {
-    if (isNamespaceLoaded(package) && !is.null(asNamespace(package)$.__DEVTOOLS__)) {
+    if (isInDevelopment(package)) {
       attachNamespace(package)
     } else {
       suppressPackageStartupMessages(library(package, character.only = TRUE))
     }
   }
+}
+
+# Whether the package was loaded from its source, by pkgload::load_all().
+isInDevelopment <- function(package) {
+  isNamespaceLoaded("pkgload") && pkgload::is_dev_package(package)
 }
 
 prepareDevices <- function(setup) {

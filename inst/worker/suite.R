@@ -82,11 +82,12 @@ enterTests <- function(dir) {
 figureExpectation <- function(results, tests) {
   function(title, fig, ..., writer) {
     test <- tests$reachFigure()
+    name <- gsub("[[:space:]]+", "-", title)
     if (missing(writer)) {
-      results$draw(test, title, lazyFigure(fig))
+      results$draw(test, name, lazyFigure(fig))
     } else {
       writer(fig, file <- tempfile(fileext = ".svg"), title)
-      results$keep(test, paste0(title, ".written"), file)
+      results$keep(test, paste0(name, ".written"), file)
     }
     invisible(fig)
   }

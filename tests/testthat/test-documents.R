@@ -43,9 +43,10 @@ test_that("the pages are the plots that knitr keeps, at the chunks' sizes", {
     chunk("steps, fig.keep = 'all', fig.dim = c(3, 3)", "plot(1)", "abline(h = 1)"),
     chunk("none, fig.keep = 'none'", "plot(1)"),
     chunk("off, eval = FALSE", "plot(1)"),
-    chunk("again, ref.label = 'off'"),
     chunk("child = 'child.Rmd'"),
     chunk("shown, error = TRUE", "stop('as expected')", "grid::grid.circle()"),
+    chunk("hooks", "knitr::knit_hooks$restore(); knitr::render_markdown()"),
+    chunk("again, ref.label = 'off'"),
     chunk("logo", "knitr::include_graphics('logo.png')")
   )
   expected <- c(
@@ -122,7 +123,11 @@ test_that("a chunk that fails is a row, and costs no page", {
   expect_equal(rows$name[rows$status == "failed"], c("a/inline code", "a/load"))
   expect_match(rows$message[rows$name == "a/load"], "chunk 'load': no data")
   expect_equal(sum(rows$status == "identical"), 2)
+  rows <- against("```{sh shell}", "exit 1", "```", chunk("load, eval = nothing"))
+  expect_equal(rows$name[rows$status == "failed"], c("a", "a/shell"))
+  expect_match(rows$message[rows$name == "a"], "'nothing' not found, at .*a.Rmd")
 
+  gdiffDocumentsOutput(write(), "Test")
   expect_warning(gdiffDocumentsOutput(write(chunk("load", "quit()")), "Control"), "a: .*quit")
   expect_equal(list.files("Control"), pages)
   x <- gdiffCompare()

@@ -34,7 +34,7 @@ test_that("a suite's figures are drawn, whatever its snapshots and skips say", {
         "  skip_on_cran(); skip_on_ci(); skip_if_not_installed('vdiffr')",
         "  expect_plot('bars', pic())",
         "  gdiff::expect_gdiff('dots', lattice::xyplot(1 ~ 1), cran = FALSE)",
-        "  expect_plot('noise', function() matplot(bs(runif(9), 4)))",
+        "  expect_plot('some noise', function() matplot(bs(runif(9), 4)))",
         "})"
       )
     )
@@ -43,7 +43,7 @@ test_that("a suite's figures are drawn, whatever its snapshots and skips say", {
   writeLines("junk", "new/tests/testthat/_snaps/a/bars.svg")
   before <- contentsOf("new")
   x <- compareSources(write("old", "grey"), "new")
-  expect_equal(rowsOf(x)$name, sprintf("test-a-%s-001.png", c("bars", "dots", "noise")))
+  expect_equal(rowsOf(x)$name, sprintf("test-a-%s-001.png", c("bars", "dots", "some-noise")))
   expect_equal(statusOf(x), c("different", "identical", "identical"))
   expect_equal(gdiffExplain(x)$cause, "colour")
   expect_equal(contentsOf("new"), before)
