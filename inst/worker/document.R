@@ -7,6 +7,10 @@ documentJob <- function(path, name, params = list()) {
 # knitr runs the chunks and chooses which plots to keep. Each is then replayed on the devices, as
 # knitr would on its own.
 knitDocument <- function(job, setup) {
+  # Documents are in UTF-8, and a session over ssh or in a container often is not.
+  if (!l10n_info()$`UTF-8`) {
+    Find(function(name) nzchar(Sys.setlocale("LC_CTYPE", name)), c("C.UTF-8", "en_US.UTF-8"))
+  }
   file <- enterCopyOf(job$document, job$contents)
   lines <- readDocument(file)
   header <- readHeader(lines, file)

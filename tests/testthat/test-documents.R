@@ -155,6 +155,18 @@ test_that("a cluster is sent a document with its files", {
   expect_equal(statusOf(x), "identical")
 })
 
+test_that("a document's letters are drawn alike in any locale", {
+  needsTime()
+  needsPackage("knitr")
+  skip_on_os(c("windows", "mac"))
+  inScratch()
+  path <- writeDocument("doc/a.Rmd", chunk("a", "plot(1, main = 'gr\u00f6\u00dfe')"))
+  for (locale in c("C.UTF-8", "C")) {
+    withr::with_envvar(c(LC_ALL = locale), gdiffDocumentsOutput(path, locale))
+  }
+  expect_equal(statusOf(gdiffCompare("C.UTF-8", "C")), "identical")
+})
+
 test_that("documents' arguments are checked", {
   needsPackage("knitr")
   inScratch()
