@@ -9,10 +9,7 @@ watchLostText <- function(place) {
   messages <- character()
   noteNumbers <- integer()
   lastFrame <- NULL
-  unwrap <- beforeWarningHandlers(function(message) {
-    if (!reportsLostText(message) || is.null(where <- place())) {
-      return()
-    }
+  note <- function(message, where) {
     depth <- Position(isGraphicsFrame, sys.frames(), right = TRUE, nomatch = 0)
     if (onlyMeasures(sys.function(depth))) {
       return()
@@ -25,6 +22,9 @@ watchLostText <- function(place) {
     }
     messages[length(messages) + 1] <<- message
     noteNumbers[length(messages)] <<- length(notes)
+  }
+  unwrap <- beforeWarningHandlers(function(message) {
+    if (reportsLostText(message) && !is.null(where <- place())) note(message, where)
   })
   list(stop = function() {
     unwrap()

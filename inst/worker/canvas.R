@@ -3,6 +3,8 @@
 #   close()    closes it, and returns each opening: its `dir` and `files`, its size in `inches`,
 #              the `pages` begun, the `backgrounds` that they were given, and the text it `lost`
 #   release()  closes whatever else the code opened, and undoes newCanvas()
+#
+# What runs during a figure is short and has no loop, or R would compile it again in every fork.
 newCanvas <- function(device, prefix, stem) {
   foreign <- grDevices::dev.list()
   current <- grDevices::dev.cur()
@@ -19,12 +21,8 @@ newCanvas <- function(device, prefix, stem) {
   }
   # The opening that is the current device, and its page. NULL on a device of the code's own.
   place <- function() {
-    number <- grDevices::dev.cur()
-    for (i in rev(seq_along(openings))) {
-      if (openings[[i]]$number == number && isStillOpen(openings[[i]])) {
-        return(list(opening = i, page = max(1, openings[[i]]$pages)))
-      }
-    }
+    i <- Position(isCurrentDevice, openings, right = TRUE)
+    if (!is.na(i)) list(opening = i, page = max(1, openings[[i]]$pages))
   }
   # The count tells whether a device wrote each page over the last.
   countPage <- function(hasBegun = FALSE) {
@@ -90,6 +88,8 @@ openDevice <- function(device, prefix, stem) {
 # A closed device's number is given out again, so its label has to match too.
 isStillOpen <- function(opening) identical(.Devices[[opening$number]], opening$label)
 
+isCurrentDevice <- function(opening) opening$number == grDevices::dev.cur() && isStillOpen(opening)
+
 closeDevice <- function(opening, device, stem) {
   if (isStillOpen(opening)) {
     grDevices::dev.set(opening$number)
@@ -105,15 +105,12 @@ closeDevice <- function(opening, device, stem) {
 
 # For the current device. grid begins a first page unasked, and only its display list shows that.
 pagesBegun <- function(opening) {
-  if (opening$pages > 0 || !isNamespaceLoaded("grid")) {
-    return(opening$pages)
-  }
-  for (state in unclass(grDevices::recordPlot())[-1]) {
-    if (identical(attr(state, "pkgName"), "grid") && isTRUE(state[[2]] > 1)) {
-      return(1)
-    }
-  }
-  0
+  if (opening$pages == 0 && isNamespaceLoaded("grid") && hasGridDrawing()) 1 else opening$pages
+}
+
+hasGridDrawing <- function() {
+  isUsed <- function(state) identical(attr(state, "pkgName"), "grid") && isTRUE(state[[2]] > 1)
+  any(vapply(unclass(grDevices::recordPlot())[-1], isUsed, NA))
 }
 
 # Calls `countPage()` whenever the current device starts a page. Returns a function that stops this.
