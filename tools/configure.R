@@ -38,11 +38,40 @@ findRust <- function() {
   )
 }
 
+# The Rust target that matches this R's compiler. Rtools has clang on ARM, and GCC on Intel.
+windowsTarget <- function() {
+  if (startsWith(R.version$platform, "aarch64")) {
+    "aarch64-pc-windows-gnullvm"
+  } else if (grepl("clang", Sys.getenv("R_COMPILED_BY"), fixed = TRUE)) {
+    "x86_64-pc-windows-gnullvm"
+  } else {
+    "x86_64-pc-windows-gnu"
+  }
+}
+
+# On Windows, rustup installs only the target for Microsoft's compiler, which R cannot link with.
+checkTarget <- function(bin, target) {
+  question <- c("--print", "target-libdir", "--target", target)
+  folder <- suppressWarnings(system2(file.path(bin, "rustc"), question, stdout = TRUE))
+  if (length(list.files(folder, "^libstd-")) == 0) {
+    giveUp(
+      "it needs Rust's target ",
+      target,
+      ", which is not installed.\nRun `rustup target add ",
+      target,
+      "`, then install gdiff again."
+    )
+  }
+  target
+}
+
+rustBin <- findRust()
 scratch <- file.path(normalizePath("src", "/"), ".build")
 isVendored <- file.exists("src/vendor.tar.xz")
 isChecking <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 fields <- c(
-  RUST_BIN = findRust(),
+  RUST_BIN = rustBin,
+  RUST_TARGET = if (onWindows) checkTarget(rustBin, windowsTarget()),
   # Naming a directory outside the package keeps the compiled crates between builds.
   TARGET_DIR = Sys.getenv("CARGO_TARGET_DIR", file.path(scratch, "target")),
   BEFORE_BUILD = if (isVendored) {
