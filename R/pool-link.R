@@ -2,7 +2,7 @@
 bootstrap <- c(
   "--no-init-file",
   "-e",
-  '(function(input)eval(unserialize(input)))(file("stdin","rb"))'
+  "(function(input)eval(unserialize(input)))(file('stdin','rb'))"
 )
 
 # The seconds that a worker may take to start, or to answer beyond a job's own limit.
@@ -16,6 +16,7 @@ startPool.default <- function(session, setup, size, stage) {
     links[[length(links) + 1]] <- newLink(command, command$session %||% session)
   }
   # `setup` is first used here, so the processes start up while it is being made.
+  setup$Rpath <- session$Rpath
   lapply(links, function(link) link$begin(setup))
   on.exit()
   advance <- function(queue) unlist(lapply(links, function(link) link$advance(queue)))
@@ -40,6 +41,14 @@ newLink <- function(command, session) {
   runsJobItself <- function() pending$isJob && !setup$isolates
   write <- function(object) {
     bytes <- serialize(object, NULL, version = 2)
+    # A worker that has answered has emptied its pipe.
+    if (writesBlock() && (!hasAnswered || length(bytes) > pipeBytes)) {
+      withWatchdog(process, deadline - proc.time()[["elapsed"]], writeBytes(bytes))
+    } else {
+      writeBytes(bytes)
+    }
+  }
+  writeBytes <- function(bytes) {
     # In slices, because the part that does not fit in the pipe is copied on each try.
     for (start in seq(1, length(bytes), by = 2^16)) {
       left <- bytes[start:min(start + 2^16 - 1, length(bytes))]
@@ -67,7 +76,7 @@ newLink <- function(command, session) {
   }
   # What to make of a worker that has gone quiet for good.
   giveUp <- function() {
-    isTimedOut <- process$is_alive()
+    isTimedOut <- process$is_alive() || writesBlock() && proc.time()[["elapsed"]] >= deadline
     cause <- paste(errorLines, collapse = "\n")
     if (runsJobItself() && isTimedOut) {
       list(error = sprintf("timed out after %s seconds", setup$timeout))

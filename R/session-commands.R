@@ -35,7 +35,9 @@ isThisR <- function(session) {
 # This process's environment, less what ties it to this R or to a check in progress.
 localEnvironment <- function(session) {
   env <- c(unclass(Sys.getenv()))
-  env <- env[!names(env) %in% c("R_TESTS", "R_DEFAULT_PACKAGES")]
+  env <- env[!names(env) %in% c("R_TESTS", "R_DEFAULT_PACKAGES", "RHOME")]
+  # An Rscript that was moved with its R would start the R that it was built for.
+  env <- c(env, RHOME = worker$homeAround(session$Rpath))
   if (isThisR(session)) {
     return(env)
   }
@@ -48,8 +50,6 @@ localEnvironment <- function(session) {
 }
 
 sshCommand <- function(host, session) {
-  # Quotes would keep the remote shell from expanding a leading tilde.
-  rscript <- sub("^'~/", "~/'", shQuote(session$Rpath, "sh"))
   arguments <- c(
     # ssh takes the first value that it is given, so the user can override all but this.
     "-T",
@@ -66,7 +66,22 @@ sshCommand <- function(host, session) {
     if (!is.null(session$port)) c("-p", as.integer(session$port)),
     "--",
     host,
-    paste(c(rscript, shQuote(bootstrap, "sh")), collapse = " ")
+    remoteCommandLine(session$Rpath)
   )
   list(program = "ssh", arguments = arguments, session = replace(session, "hosts", host))
+}
+
+# ssh hands this to the user's login shell, which may be sh, csh, fish, cmd or PowerShell. They all
+# read a plain word alike, and double quotes around text that has no `$`, `%` or `!`.
+remoteCommandLine <- function(rscript) {
+  isPlain <- grepl("^[[:alnum:]_./:~+-]+$|^[A-Za-z]:[[:alnum:]_./~\\\\-]+$", rscript)
+  program <- if (isPlain) {
+    rscript
+  } else if (grepl("^[A-Za-z]:[/\\\\]", rscript)) {
+    paste0('"', rscript, '"')
+  } else {
+    # Quotes would keep the shell from expanding a leading tilde.
+    sub("^'~/", "~/'", shQuote(rscript, "sh"))
+  }
+  paste(program, bootstrap[1], bootstrap[2], paste0('"', bootstrap[3], '"'))
 }

@@ -7,6 +7,8 @@ dockerCommand <- function(session) {
     "--interactive",
     "--pull=never",
     "--log-driver=none",
+    # Podman would wait ten seconds for a busy R before it removed the container.
+    "--stop-timeout=0",
     paste0("--name=", name),
     paste0("--network=", session$network),
     if (length(session$volumes) > 0 && .Platform$OS.type == "unix" && !isRootlessDocker()) {
@@ -40,8 +42,9 @@ docker <- function(...) processx::run("docker", c(...), error_on_status = FALSE,
 
 # The container's root is then the caller, and any other user a stranger on this machine.
 isRootlessDocker <- function() {
+  # Docker says it in the first way, and Podman in the second.
   nzchar(Sys.which("docker")) &&
-    grepl("name=rootless", docker("info", "--format", "{{.SecurityOptions}}")$stdout, fixed = TRUE)
+    grepl('name=rootless|"rootless": *true', docker("info", "--format", "{{json .}}")$stdout)
 }
 
 # Docker would create a missing directory, as root, and take a relative one for a volume's name.

@@ -14,9 +14,11 @@
 #' * `remoteSession()` runs R through your `ssh` command, which must log in without a prompt, or
 #'   on the nodes of a cluster. Jobs go to whichever host or node is free.
 #' * `dockerSession()` runs R in containers, through your `docker` command, and removes them.
+#'   That command may be Podman.
 #'
 #' @param libPaths Libraries to search first, as paths where the session runs.
-#' @param Rpath The Rscript to run. For `localSession()` the default is this R's.
+#' @param Rpath The Rscript to run. For `localSession()` the default is this R's. It is an error if
+#'   it starts another R than its own, as on macOS it may start whichever version is current.
 #' @param ... Not used.
 #' @param remote Host names, or a cluster from [parallel::makeCluster()] or the like.
 #' @param user,port,sshArgs The login name, the port, and further arguments for `ssh`.
@@ -151,11 +153,18 @@ sessionFailed <- function(session, problem) {
   )
   hint <- if (grepl("no package called", problem, fixed = TRUE)) {
     "Install it for that R, or name its library in `libPaths`."
-  } else if (grepl("No such image", problem, fixed = TRUE)) {
+  } else if (grepl("No such image|image not known", problem)) {
     paste0("Check its name, or run `docker pull ", session$image, "`.")
   } else if (grepl("Permission denied \\(|Host key verification", problem)) {
     "gdiff cannot answer prompts. Set up a key, and log in once with ssh yourself."
-  } else if (grepl("not found|No such file", problem)) {
+  } else if (grepl("not its own in", problem, fixed = TRUE)) {
+    c(
+      "Unset the variable RHOME there.",
+      "On macOS, run `rig system make-orthogonal`, so that each version of R can be started."
+    )
+  } else if (grepl("Unexpected token|ParserError", problem)) {
+    "PowerShell cannot start a path with spaces. Put Rscript on the PATH there."
+  } else if (grepl("not found|No such file|not recognized|Unknown command", problem)) {
     "Check `Rpath`."
   }
   abort("session", "The R session ", where, " failed: ", problem, hint = hint)

@@ -23,8 +23,10 @@ replyInFile <- function(request, setup, file) {
   save(handle(request, setup))
 }
 
-# macOS's graphics libraries abort in a forked process.
-canFork <- function() Sys.info()[["sysname"]] == "Linux"
+# macOS's graphics libraries abort in a forked process. The variable lets Linux test that path.
+canFork <- function() {
+  Sys.info()[["sysname"]] == "Linux" && !nzchar(Sys.getenv("GDIFF_TEST_NO_FORK"))
+}
 
 # Both return whether the process ended in time.
 inFork <- function(request, setup, replyFile, heartbeat) {
@@ -55,18 +57,20 @@ awaitFork <- function(child, isLate, heartbeat) {
 inRscript <- function(request, setup, replyFile, source) {
   script <- file.path(dirname(replyFile), "worker.R")
   call <- file.path(dirname(replyFile), "call")
-  saveRDS(list(request, setup, replyFile), call, compress = FALSE)
-  writeLines(
-    c(
-      "local({",
-      source,
-      "do.call(replyInFile, readRDS(commandArgs(TRUE)))",
-      "}, new.env(parent = baseenv()))"
-    ),
-    script
-  )
+  setup$Rpath <- file.path(R.home("bin"), "Rscript")
+  job <- list(source = source, request = request, setup = setup, replyFile = replyFile)
+  saveRDS(job, call, compress = FALSE)
+  # The source is not in the script, where R would parse it from the start again at every line.
+  main <- quote({
+    job <- readRDS(commandArgs(TRUE))
+    job$setup$compilerLevel <- compiler::enableJIT(0)
+    functions <- new.env(parent = baseenv())
+    eval(parse(text = job$source, keep.source = FALSE), functions)
+    functions$replyInFile(job$request, job$setup, job$replyFile)
+  })
+  writeLines(deparse(bquote(local(.(main), new.env(parent = baseenv())))), script)
   status <- suppressWarnings(system2(
-    file.path(R.home("bin"), "Rscript"),
+    setup$Rpath,
     c("--no-init-file", shQuote(c(script, call))),
     stdout = FALSE,
     stderr = FALSE,
@@ -101,5 +105,6 @@ warmUp <- function(devices) {
     eapply(asNamespace(package), is.null)
   }
   loadNamespace("parallel")
+  placesOfGrDevices()
   invisible(gc())
 }

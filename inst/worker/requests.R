@@ -35,6 +35,9 @@ handle <- function(request, setup) {
 }
 
 prepare <- function(setup) {
+  if (!is.null(setup$Rpath)) {
+    checkHome(setup$Rpath)
+  }
   absent <- setup$libPaths[!dir.exists(setup$libPaths)]
   if (length(absent) > 0) {
     stop("the library ", absent[1], " does not exist", call. = FALSE)

@@ -116,7 +116,7 @@ test_that("Docker draws with volumes, env and network, and leaves no container",
   expect_length(containers(), 0)
 })
 
-test_that("rootless Docker runs R as the container's root, who is the caller", {
+test_that("rootless Docker or Podman runs R as the container's root, who is the caller", {
   skip_on_os("windows")
   home <- inScratch()
   withr::local_path(home)
@@ -127,6 +127,8 @@ test_that("rootless Docker runs R as the container's root, who is the caller", {
   }
   expect_true(setsUser("name=seccomp,profile=builtin"))
   expect_false(setsUser("name=seccomp,profile=builtin name=rootless"))
+  expect_true(setsUser('{"host":{"security":{"rootless":false}}}'))
+  expect_false(setsUser('{"host":{"security":{"rootless":true}}}'))
 })
 
 test_that("Docker failures are errors that leave no container", {
