@@ -35,12 +35,12 @@ gather <- function(kind, replies) {
 # A function that gives the stems of the `names` of any of these, in the directory of its `group`.
 stemFinder <- function(named) {
   folderOf <- function(x) if (is.null(x$group)) "" else paste0(x$group, "/")
+  folders <- vapply(named, folderOf, "")
   stems <- new.env()
-  for (together in split(as.list(named), vapply(named, folderOf, ""))) {
-    folder <- folderOf(together[[1]])
-    names <- as.character(unlist(lapply(together, `[[`, "names")))
-    keys <- sprintf("%s%s", folder, names)
-    list2env(stats::setNames(as.list(sprintf("%s%s", folder, fileStems(names))), keys), stems)
+  for (folder in unique(folders)) {
+    names <- as.character(unlist(lapply(named[folders == folder], `[[`, "names")))
+    found <- as.list(sprintf("%s%s", folder, fileStems(names)))
+    list2env(`names<-`(found, sprintf("%s%s", folder, names)), stems)
   }
   function(x) unlist(mget(paste0(folderOf(x), x$names), stems), use.names = FALSE)
 }

@@ -9,6 +9,12 @@ figureName <- function(expression) {
 # The start of each name's file names: valid on every system, and distinct from the
 # others even where case is ignored.
 fileStems <- function(names) {
+  # The usual case, which is on the path of every snapshot.
+  if (
+    length(names) == 1 && grepl("^[A-Za-z0-9_-]{1,120}\\z", names, perl = TRUE, useBytes = TRUE)
+  ) {
+    return(unname(names))
+  }
   distinct <- unique(enc2utf8(names))
   spelt <- gsub("%", "percent", distinct, fixed = TRUE)
   stems <- gsub('[<>:"/\\\\|?*[:cntrl:]]|^[. ]', "_", spelt)

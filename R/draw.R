@@ -55,7 +55,8 @@ jobRequests <- function(jobs, side, figures = list()) {
   lapply(Filter(function(job) isWanted(job, side$only), jobs), function(job) {
     job$run <- asHandler(job$run %||% "drawOne")
     # What the device sees must be a name in any locale.
-    job$stem <- gsub("[^A-Za-z0-9._-]", "_", fileStems(c(job$names, "page")[1]), useBytes = TRUE)
+    stem <- substr(c(job$names, "page")[1], 1, 100)
+    job$stem <- gsub("^[.]|[^A-Za-z0-9._-]", "_", stem, perl = TRUE, useBytes = TRUE)
     prefix <- tempfile(basename(side$stage), dirname(side$stage))
     sharesFiles <- isLocalSession(side$session)
     sent <- c(
