@@ -29,6 +29,15 @@ test_that("several packages share one result, and stay out of each other's way",
   why <- gdiffExplain(x)
   expect_equal(why$cause, c("colour", "colour"))
   expect_length(unique(why$group), 1)
+
+  cluster <- withr::with_dir(tempdir(), parallel::makeCluster(2))
+  withr::defer(parallel::stopCluster(cluster))
+  onNodes <- remoteSession(cluster, libPaths = c(inks$test, users))
+  expect_warning(
+    gdiffPackageOutput(c("one", "absent", "two"), "Nodes", session = onNodes),
+    "absent"
+  )
+  expect_equal(statusOf(gdiffCompare("Test", "Nodes")), c("failed", rep("identical", 4)))
 })
 
 test_that("a package that does not install or load is a failed row, and keeps its pages", {
