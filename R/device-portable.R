@@ -1,79 +1,79 @@
-#' A device that gives the same PNG on every machine
+#' A device that draws the same on every machine
 #'
-#' It draws with [grDevices::pdf()], which measures text with R's own tables and needs no
-#' system font, and gdiff renders the result with the fonts that it bundles. The file is an
-#' ordinary PNG that also carries its drawing, so [drawingMetric()] and [gdiffExplain()] can
-#' read it, and it stays a valid baseline when gdiff's renderer changes.
+#' gdiff's own graphics device. It records all that R draws, measures and draws text with fonts
+#' that gdiff bundles, and needs neither cairo nor any font of the system. Its file is a small SVG
+#' with an element to a line, or a PNG that carries that SVG. [drawingMetric()] and
+#' [gdiffExplain()] can read both, and both stay valid baselines when gdiff's renderer changes.
 #'
-#' Any text is kept and compared as text. Latin, Greek, Cyrillic and common symbols are
-#' shown; other letters appear as boxes. A font family that [grDevices::pdfFonts()] lacks is
-#' added to it, with Helvetica's measurements, and the figure is then drawn again. It is shown
-#' in a bundled font, and compared by its name.
+#' Positions are kept to 0.01 points, and font sizes and line widths to 0.001. Gradients,
+#' patterns, clipping paths, masks, groups and glyphs are all recorded. A browser cannot show some
+#' of them, such as most compositing operators, but gdiff compares and renders them.
 #'
-#' `pdf()` sets the limits. The picture's font sizes are rounded to whole points. The exact ones
-#' are compared if both files hold them. A file does if it was drawn by [currentSession()], or by a
-#' [localSession()] of the same R, and the session's `libPaths` hold no gdiff.
+#' Any text is kept and compared as text. Latin, Vietnamese, Greek, Cyrillic and common symbols
+#' are shown, and other letters appear as boxes. A font family other than `"sans"`, `"serif"` and
+#' `"mono"` is measured and drawn as the nearest of those, and compared by its name. Glyphs, which
+#' packages such as marquee draw, keep the outlines of their own font, so they depend on the fonts
+#' of the machine.
 #'
-#' A tiling pattern always repeats. A repeating gradient, a compositing operator that PDF lacks, or
-#' a path made of text and anything more, is an error.
+#' @section In another session:
+#' The device is a small C library. A session with this platform and this version of R's graphics
+#' engine is sent it ready built. Any other builds it, so it needs a C compiler.
 #'
 #' @param width,height The size in inches.
-#' @param ... `res`, the pixels to the inch (96), and `pointsize`, `bg` (white), `fg` and
-#'   `family` as for [grDevices::pdf()].
+#' @param ... `res`, the pixels to the inch (96); `pointsize` (12); the colours `bg` (white) and
+#'   `fg` (black); and the font `family` (`"sans"`).
+#' @param format `"png"` or `"svg"`. The default is PNG in a directory, and SVG as a snapshot.
 #' @return An object of class `gdiffDevice`.
 #' @examples
 #' f <- function() plot(1, main = "\u03b1 \u2265 0.05")
 #' gdiffOutput(f, tempfile(), device = portableDevice(width = 4, height = 3))
+#' gdiffOutput(f, tempfile(), device = portableDevice(format = "svg"))
 #' @export
-portableDevice <- function(width = 7, height = 5, ...) {
+portableDevice <- function(width = 7, height = 5, ..., format = NULL) {
   given <- list(...)
-  settings <- c(res = 96, portableDefaults)
-  checkArgumentNames(given, names(settings))
-  settings[names(given)] <- given
-  device <- unicodePdfDevice(c(
-    list(width = checkNumber(width, 0.1, 200), height = checkNumber(height, 0.1, 200)),
-    settings[names(settings) != "res"]
-  ))
-  device$dpi <- checkNumber(settings$res, 1, 2400, whole = TRUE, name = "res")
+  checkArgumentNames(given, names(portableDefaults))
+  arguments <- portableDefaults
+  arguments[names(given)] <- given
+  arguments <- list(
+    width = checkNumber(width, 0.1, 200),
+    height = checkNumber(height, 0.1, 200),
+    res = checkNumber(arguments$res, 1, 2400, whole = TRUE, name = "res"),
+    pointsize = checkNumber(arguments$pointsize, 0.1, 1000, name = "pointsize"),
+    bg = checkColour(arguments$bg, "bg"),
+    fg = checkColour(arguments$fg, "fg"),
+    family = checkString(arguments$family, "family"),
+    format = if (!is.null(format)) checkChoice(format, c("png", "svg"))
+  )
+  newPortableDevice(arguments, dotted(format %||% "png"))
+}
+
+portableDefaults <- list(res = 96, pointsize = 12, bg = "white", fg = "black", family = "sans")
+
+# Its pages become SVG if `suffix` ends in ".svg", and otherwise PNG.
+newPortableDevice <- function(arguments, suffix) {
+  loadRecorderHere()
+  open <- bquote({
+    sizes <- c(72 * width, 72 * height, .(arguments$pointsize), .(arguments$res))
+    colours <- .(c(arguments$fg, arguments$bg))
+    # As for R's own devices, `name` has each % doubled.
+    name <- gsub("%%", "%", name, fixed = TRUE)
+    open <- getNativeSymbolInfo("gdiff_open_recorder", "gdiffrecorder")
+    do.call(".Call", list(open, name, .(suffix), sizes, colours, .(enc2utf8(arguments$family))))
+  })
+  parameters <- c(formals(function(name) NULL), arguments[c("width", "height")], alist(... = ))
+  device <- gdiffDevice("portable", suffix, standalone(parameters, open))
+  device$arguments <- arguments
+  class(device) <- c("gdiffPortableDevice", class(device))
   device
 }
 
-portableDefaults <- list(pointsize = 12, bg = "white", fg = "black", family = "Helvetica")
+isPortable <- function(device) inherits(device, "gdiffPortableDevice")
 
-unicodePdfDevice <- function(arguments, suffix = ".png") {
-  fixed <- list(
-    onefile = FALSE,
-    title = "",
-    version = "1.4",
-    paper = "special",
-    pagecentre = TRUE,
-    encoding = utf8Encoding,
-    colormodel = "srgb",
-    useDingbats = FALSE,
-    useKerning = FALSE,
-    fillOddEven = FALSE,
-    compress = FALSE
-  )
-  file <- call("paste0", quote(name), paste0("-%03d", suffix))
-  open <- call(
-    "{",
-    enterEncodingDirectory,
-    as.call(c(quote(grDevices::pdf), file, arguments, fixed))
-  )
-  device <- gdiffDevice("portable", suffix, standalone(formals(function(name) NULL), open))
-  device$isPortable <- TRUE
-  device
-}
-
-# Noting the font sizes that pdf() rounds takes this very gdiff, which only this R can load.
-#' @export
-deviceForSession.gdiffDevice <- function(device, session) {
-  if (isTRUE(device$isPortable) && isThisR(session) && !hasOwnCopy(session, "gdiff")) {
-    open <- call("{", body(device$open), quote(asNamespace("gdiff")$noteTextSizes()))
-    device$open <- standalone(formals(device$open), open)
-    device$prepare <- standalone(NULL, quote(loadNamespace("gdiff")))
+# As `#RRGGBBAA`, which means the same in every session.
+checkColour <- function(x, name) {
+  levels <- if (length(x) == 1) tryCatch(grDevices::col2rgb(x, TRUE), error = function(error) NULL)
+  if (is.null(levels)) {
+    badArgument(name, "a colour", x)
   }
-  device
+  paste(c("#", sprintf("%02X", levels)), collapse = "")
 }
-
-noteTextSizes <- function() .Call(gdiff_note_text_sizes)

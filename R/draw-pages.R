@@ -24,7 +24,6 @@ stageFiles <- function(openings, job, side) {
           devices = devices,
           alone = length(opening$files) == 1,
           pages = opening$pages,
-          dpi = device$dpi,
           inches = opening$inches,
           ink = ink
         )
@@ -76,11 +75,11 @@ lostTextByFile <- function(opening) {
   unname(lapply(split(opening$lost, factor(field(opening$lost, "page", 0), 1:count)), describe))
 }
 
-# Turns each side's `files` into named `pages`. With `render = FALSE`, the portable
-# device's files stay PDF.
-finishSides <- function(sides, settings, render = TRUE) {
+# Turns each side's `files` into named `pages`. A side that `dropsBlankStart` loses its first page
+# on each device if that is blank.
+finishSides <- function(sides, settings) {
   files <- lapply(sides, `[[`, "files")
-  needed <- c("path", "alone", "pages", "lost", "ink", if (render) "dpi")
+  needed <- c("path", "alone", "pages", "lost", "ink")
   toFinish <- lapply(do.call(c, unname(files)), `[`, needed)
   contents <- withCallingHandlers(
     engine("finish", toFinish, rendering(), threads = settings$ncpu, activity = "Rendering"),
@@ -98,7 +97,11 @@ finishSides <- function(sides, settings, render = TRUE) {
   for (i in seq_along(sides)) {
     own <- contents[owners == i]
     drawn <- checkDrawn(sides[[i]], files[[i]], own)
-    sides[[i]] <- namePages(drawn, files[[i]][own != "unused"])
+    isDropped <- own == "unused"
+    if (isTRUE(drawn$dropsBlankStart)) {
+      isDropped <- isDropped | own == "blank" & !duplicated(field(files[[i]], "device", 0L))
+    }
+    sides[[i]] <- namePages(drawn, files[[i]][!isDropped])
   }
   sides
 }
@@ -137,7 +140,7 @@ namePages <- function(drawn, files) {
     series <- paste(file$stems[1], file$suffix)
     number <- lastPages[[series]] <- (lastPages[[series]] %||% 0) + 1
     lapply(pageName(file$stems, number, file$suffix), function(name) {
-      c(name = name, file[c("path", "job", "inches", "dpi", "lost")])
+      c(name = name, file[c("path", "job", "inches", "lost")])
     })
   })
   drawn$pages <- c(list(), drawn$pages, unlist(pages, recursive = FALSE))

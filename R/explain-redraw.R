@@ -29,7 +29,7 @@ isSame <- function(a, b) {
 }
 
 # Whether anything but the code could have changed the pixels. Equal redraws alone prove too
-# little, since another installation's pdf() rounds font sizes to whole points.
+# little, since a figure can draw differently on each kind of device.
 mayRenderDifferently <- function(x) {
   sessions <- x$recipe$sessions
   isOneR <- all(vapply(sessions, isLocalSession, NA), vapply(sessions, isBuiltInSession, NA)) &&
@@ -62,39 +62,44 @@ explainByRedrawing <- function(found, x) {
   if (is.null(drawn)) {
     return(found)
   }
-  twins <- lapply(drawn, function(side) {
-    Filter(function(page) endsWith(page$name, twinSuffix), side$pages)
+  redrawn <- lapply(drawn, function(side) {
+    Filter(function(page) endsWith(page$name, redrawSuffix), side$pages)
   })
-  twinPaths <- lapply(twins, function(pages) {
+  redrawnPaths <- lapply(redrawn, function(pages) {
     stats::setNames(field(pages, "path"), field(pages, "name"))
   })
-  names <- unique(unlist(lapply(twinPaths, names)))
+  names <- unique(unlist(lapply(redrawnPaths, names)))
   read <- explainFiles(
     names,
-    unname(twinPaths$control[names]),
-    unname(twinPaths$test[names]),
+    unname(redrawnPaths$control[names]),
+    unname(redrawnPaths$test[names]),
     x$settings
   )
 
   suffixes <- sub("^.*-[0-9]{3,}[.]", ".", found$name[open])
-  twin <- match(
-    paste0(substr(found$name[open], 1, nchar(found$name[open]) - nchar(suffixes)), twinSuffix),
+  counterpart <- match(
+    paste0(substr(found$name[open], 1, nchar(found$name[open]) - nchar(suffixes)), redrawSuffix),
     read$name
   )
-  isTrusted <- !is.na(twin) & reproduces(found$name[open], drawn, x)
+  isTrusted <- !is.na(counterpart) & reproduces(found$name[open], drawn, x)
   isTrusted <- isTrusted &
-    read$cause[twin] != "pixels" &
-    (read$cause[twin] != "rendering" | mayRenderDifferently(x))
+    read$cause[counterpart] != "pixels" &
+    (read$cause[counterpart] != "rendering" | mayRenderDifferently(x))
   for (i in which(isTrusted)) {
-    found$cause[open[i]] <- read$cause[twin[i]]
-    found$detail[open[i]] <- gsub(twinSuffix, suffixes[i], read$detail[twin[i]], fixed = TRUE)
+    found$cause[open[i]] <- read$cause[counterpart[i]]
+    found$detail[open[i]] <- gsub(
+      redrawSuffix,
+      suffixes[i],
+      read$detail[counterpart[i]],
+      fixed = TRUE
+    )
   }
   found
 }
 
-twinSuffix <- ".gdiff-twin"
+redrawSuffix <- ".gdiff-redraw.svg"
 
-# Draws the jobs on their own devices, and on a twin whose files hold their drawing.
+# Draws the jobs on their own devices, and on the portable one, whose files hold their drawing.
 redrawJobs <- function(recipe, jobs, stage) {
   home <- if (dir.exists(recipe$wd)) setwd(recipe$wd)
   on.exit(if (!is.null(home)) setwd(home))
@@ -103,8 +108,7 @@ redrawJobs <- function(recipe, jobs, stage) {
     recipe$sessions,
     recipe$inches,
     f = function(side, session, inches) {
-      twin <- twinDevice(side$devices[[1]], inches)
-      devices <- c(side$devices, list(twin))
+      devices <- c(side$devices, list(redrawDevice(side$devices[[1]], inches)))
       list(source = side$source, devices = devices, session = session, only = jobs)
     }
   )
@@ -112,17 +116,11 @@ redrawJobs <- function(recipe, jobs, stage) {
 }
 
 # The portable device, at the size of `device` and with those of its settings that it shares.
-twinDevice <- function(device, inches) {
+redrawDevice <- function(device, inches) {
   given <- as.list(device$arguments)
-  given <- Filter(is.atomic, given[intersect(names(given), c("pointsize", "bg", "family"))])
-  if (!isTRUE(given$family %in% names(grDevices::pdfFonts()))) {
-    given$family <- NULL
-  }
-  settings <- c(width = inches[1], height = inches[2], portableDefaults)
-  settings[names(given)] <- given
-  twin <- unicodePdfDevice(settings, twinSuffix)
-  twin$dpi <- 1
-  twin
+  given <- given[intersect(names(given), c("pointsize", "bg", "family"))]
+  portable <- do.call(portableDevice, c(as.list(inches), Filter(function(x) length(x) == 1, given)))
+  newPortableDevice(portable$arguments, redrawSuffix)
 }
 
 # Whether the redraw gave the very pages that were compared.

@@ -21,11 +21,15 @@ deviceForSession <- function(device, session) UseMethod("deviceForSession")
 #' @export
 deviceForSession.default <- function(device, session) device
 
+drawsInThisProcess <- function(session) {
+  identical(class(session)[1], "gdiffCurrentSession") && is.null(session$libPaths)
+}
+
 # Returns a `pool` of up to `size` workers and, for each of the `figures` that are needed, the
 # fields that bring it to a job. The workers keep their temporary files under `stage`.
 startWorkers <- function(session, devices, needs, settings, size, stage) {
   setup <- list(seed = settings$seed, timeout = settings$timeout)
-  if (!needs$isolated && inherits(session, "gdiffCurrentSession") && is.null(session$libPaths)) {
+  if (!needs$isolated && drawsInThisProcess(session)) {
     class(session) <- c("gdiffThisProcess", class(session))
     setup$devices <- lapply(devices, deviceForSession, session)
     setup$keepsVariables <- settings$keepsVariables

@@ -2,169 +2,117 @@
 #'
 #' A testthat expectation. The first run records each page of the figure under
 #' `tests/testthat/_snaps/`, and later runs compare with that. A failure says what changed and
-#' where the difference image is. Review it with `testthat::snapshot_review()`, and accept it
-#' with `testthat::snapshot_accept()`. `vignette("testing")` has the whole workflow.
+#' where the difference image is. Review it with [gdiffSnapshots()] or
+#' `testthat::snapshot_review()`. `vignette("testing")` has the whole workflow.
 #'
 #' On the default device, the verdict is [drawingMetric()]'s: it ignores floating-point noise in
-#' coordinates, and catches any change of text, colour or style. (Some sessions give font sizes
-#' only to the whole point: see [portableDevice()].) A page added or lost fails, and so does a
-#' missing baseline under CI. A skip or an error in the figure never costs a baseline.
+#' coordinates and in a raster's colours, and catches any change of text, colour or style. A page
+#' added or lost fails, and so does a missing baseline under CI.
 #'
-#' @param title The figure's title, unique within its test file. It names the snapshot files.
-#' @param fig A figure, as for [gdiff()].
+#' No run that skips or fails costs a baseline. For that, the first run also writes
+#' `setup-gdiff.R` beside the tests, which calls `gdiffKeepSnapshots()`. Commit that file too.
+#'
+#' @param title The figure's title. Its letters and digits name the snapshot files, so they must
+#'   differ from those of every other title in the test file.
+#' @param fig Code that draws, or a figure as for [gdiff()]. It is evaluated with the device open,
+#'   and with the random numbers of `seed`.
 #' @param ... `metric`, `maxPixels`, `maxPercent`, `ignore`, `style`, `dpi`, `seed`, `timeout`
-#'   and `session`: see [gdiffArguments].
+#'   and `session`: see [gdiffArguments]. On the portable device, `dpi` is its `res`.
 #' @param device The device to draw on.
 #' @param variant A name under which to keep separate snapshots, such as the version of a
 #'   package that draws differently.
-#' @param cran `FALSE` skips the test unless the environment variable `NOT_CRAN` is `"true"`.
-#' @return `fig`, invisibly.
+#' @param cran What happens where neither of the environment variables `NOT_CRAN` and `CI` is set,
+#'   as on CRAN. With `NA`, a difference is a skip if R or a plotting package has changed version
+#'   since the snapshot was recorded, and otherwise a failure. With `TRUE` it is always a failure.
+#'   `FALSE` skips the test unless `NOT_CRAN` is `"true"`.
+#' @return The value of `fig`, invisibly.
 #' @examples
 #' # In tests/testthat/test-plots.R. Outside a test run there is nothing to compare with.
 #' if (requireNamespace("testthat", quietly = TRUE)) {
 #'   testthat::test_that("the histogram is stable", {
-#'     expect_gdiff("rainfall", function() hist(precip))
+#'     expect_gdiff("rainfall", hist(precip))
 #'   })
 #' }
 #' @export
-expect_gdiff <- function(title, fig, ..., device = portableDevice(), variant = NULL, cran = TRUE) {
+expect_gdiff <- function(title, fig, ..., device = portableDevice(), variant = NULL, cran = NA) {
   checkInstalled("testthat", "for expect_gdiff()")
-  snapshots <- findSnapshots(checkString(title), checkString(variant, allowNull = TRUE))
-  # A skip or an error ends the test, before its later figures can announce their files.
-  on.exit(
-    if (!is.null(snapshots) && identical(returnValue(quote(none)), quote(none))) {
-      announce(everySnapshot(snapshots))
-    }
-  )
-  if (!checkFlag(cran) && !identical(Sys.getenv("NOT_CRAN"), "true")) {
+  code <- rlang::enquo0(fig)
+  if (rlang::quo_is_missing(code)) {
+    abort(
+      "argument",
+      "Give the figure as `fig`.",
+      hint = 'For example, expect_gdiff("cars", plot(cars)).'
+    )
+  }
+  snapshots <- findSnapshots(checkString(title), checkVariant(variant))
+  if (!is.logical(cran) || length(cran) != 1) {
+    badArgument("cran", "TRUE, FALSE or NA", cran)
+  }
+  if (isFALSE(cran) && !identical(Sys.getenv("NOT_CRAN"), "true")) {
     testthat::skip("On CRAN")
   }
-  given <- list(..., device = device)
-  settings <- readSettings(given, c(argumentNames$judge, "device", "session", "seed", "timeout"))
-  settings$metric <- given$metric %||% snapshotMetric()
+  settings <- if (...length() == 0 && missing(device)) {
+    the$snapshotSettings <- the$snapshotSettings %||% snapshotSettings(list(), device)
+  } else {
+    snapshotSettings(rlang::list2(...), device)
+  }
+  settings$ncpu <- defaultCores()
   stage <- scratchDirectory()
-  on.exit(removeDirectory(stage), add = TRUE)
-  pages <- drawSnapshot(checkFigure(fig, "fig"), title, settings, stage)
+  on.exit(removeDirectory(stage))
+  figure <- drawSnapshot(code, title, settings, stage)
   if (is.null(snapshots)) {
     testthat::skip("Snapshots are compared only in a test run, such as testthat::test_file()")
   }
-  problems <- checkSnapshots(pages, snapshots, settings)
-  testthat::expect(length(problems) == 0, snapshotFailure(title, problems, snapshots))
-  invisible(fig)
-}
-
-# The figure's pages, each with `name`, `path` and, for a portable page that is still a PDF, `dpi`.
-drawSnapshot <- function(fig, title, settings, stage) {
-  side <- list(
-    source = figureSource(fig, "page"),
-    devices = settings$device$test,
-    session = settings$session$test
-  )
-  drawn <- tryCatch(
-    drawSides(list(figure = side), settings, stage),
-    gdiff_error_figure = function(error) {
-      stop(error$parent %||% error)
-    }
-  )
-  for (failure in drawn$figure$failures) {
-    figureFailed(title, "figure", failure$message)
-  }
-  tryCatch(
-    finishSides(drawn, settings, render = FALSE)$figure$pages,
-    gdiff_error_nothing_drawn = function(error) {
-      nothingDrawn(title)
-    }
-  )
-}
-
-# What is wrong, for each page that fails.
-checkSnapshots <- function(pages, snapshots, settings) {
-  names <- snapshotNames(snapshots$stem, field(pages, "name"))
-  if (length(c(snapshots$existing, snapshots$standIns)) == 0) {
-    return(recordSnapshots(pages, names, snapshots))
-  }
-  problems <- unlist(Map(checkPage, pages, names, MoreArgs = list(snapshots, settings)))
-  for (name in setdiff(snapshots$standIns, names)) {
-    unlink(file.path(snapshots$dir, name), expand = FALSE)
-    clearProposal(snapshots, name)
-  }
-  lost <- setdiff(snapshots$existing, names)
-  for (name in lost) {
-    writeSnapshot(noPage, proposalPath(snapshots, name))
-  }
-  c(problems, sprintf("%s: this page is no longer drawn", lost))
-}
-
-recordSnapshots <- function(pages, names, snapshots) {
-  if (isTRUE(as.logical(Sys.getenv("CI"))) || Sys.getenv("CI") == "1") {
-    return(
-      "It has no baseline, and CI records none. Run the test locally, and commit the new file."
-    )
-  }
-  for (i in seq_along(pages)) {
-    writeSnapshot(finishedBytes(pages[[i]]), file.path(snapshots$dir, names[i]))
-  }
-  warn("new_snapshot", "Adding new snapshot: ", toString(file.path(snapshots$file, names)))
-  NULL
-}
-
-finishedBytes <- function(page) {
-  engine(
-    "finish",
-    list(list(path = page$path, alone = FALSE, pages = 1, dpi = page$dpi)),
-    rendering()
-  )
-  readBytes(page$path)
-}
-
-checkPage <- function(page, name, snapshots, settings) {
-  baseline <- file.path(snapshots$dir, name)
-  clearProposal(snapshots, name)
-  isNew <- !name %in% snapshots$existing
-  bytes <- finishedBytes(page)
-  if (isNew) {
-    writeSnapshot(noPage, baseline)
-  }
-  problem <- if (isNew) {
-    "this page is new"
+  problems <- checkSnapshots(figure, snapshots, settings)
+  if (length(problems) == 0) {
+    testthat::succeed()
   } else {
-    comparePage(baseline, page, differencePath(snapshots, name), settings)
+    reportProblems(problems, title, changedVersions(snapshots, figure), snapshots, cran)
   }
-  if (!is.null(problem)) {
-    writeSnapshot(bytes, proposalPath(snapshots, name))
-    paste0(name, ": ", problem)
-  }
+  invisible(figure$value)
 }
 
-comparePage <- function(baseline, page, image, settings) {
-  pair <- filePair("page", baseline, pairSide(page$path, lost = page$lost), diff = image)
-  verdict <- comparePairs(list(pair), settings)$rows
-  switch(
-    verdict$status,
-    broken = verdict$message,
-    different = sprintf(
-      "%s\n  %s; difference image: %s",
-      explainFiles("page", baseline, page$path, settings)$detail,
-      counted(verdict$pixels, "changed pixel"),
-      image
-    )
-  )
+# testthat looks for variants one directory deep, and deletes what lies deeper.
+checkVariant <- function(variant) {
+  checkString(variant, allowNull = TRUE)
+  if (!is.null(variant) && grepl("[/\\\\]|^[.]", variant)) {
+    wanted <- "the name of one directory, with no slash and no leading dot"
+    badArgument("variant", wanted, variant, hint = "Join its parts with a hyphen.")
+  }
+  variant
 }
 
-snapshotFailure <- function(title, problems, snapshots) {
+snapshotSettings <- function(given, device) {
+  allowed <- c(argumentNames$judge, "device", "session", "seed", "timeout")
+  settings <- readSettings(c(given, list(device = device)), allowed)
+  settings$metric <- given[["metric"]] %||% snapshotMetric()
+  settings$keepsVariables <- TRUE
+  settings$device$test <- checkDevices(lapply(settings$device$test, function(device) {
+    isSvg <- isPortable(device) && is.null(device$arguments$format)
+    if (isSvg) newPortableDevice(device$arguments, ".svg") else device
+  }))
+  portable <- Find(isPortable, settings$device$test)
+  settings$dpi <- given[["dpi"]] %||% portable$arguments$res %||% settings$dpi
+  settings
+}
+
+# A figure that a new release of R or ggplot2 draws differently must not fail a package on CRAN.
+reportProblems <- function(problems, title, changed, snapshots, cran) {
+  lines <- c(sprintf("The figure '%s' does not match its snapshot.", title), problems)
+  if (length(changed) > 0) {
+    lines <- c(lines, paste("Changed since it was recorded:", toString(changed)))
+    if (is.na(cran) && !any(vapply(c("NOT_CRAN", "CI"), isSwitchedOn, NA))) {
+      hint <- "That is a skip here, and a failure where NOT_CRAN or CI is set."
+      testthat::skip(paste(c(lines, hint), collapse = "\n"))
+    }
+  }
   file <- encodeString(paste0(snapshots$file, "/"), quote = '"')
-  paste(
-    collapse = "\n",
-    c(
-      sprintf("The figure '%s' does not match its snapshot.", title),
-      problems,
-      if (length(snapshots$existing) > 0) {
-        sprintf(
-          "Review: testthat::snapshot_review(%s)\nAccept: testthat::snapshot_accept(%s)",
-          file,
-          file
-        )
-      }
-    )
+  lines <- c(
+    lines,
+    sprintf("Review: gdiff::gdiffSnapshots(), or testthat::snapshot_review(%s)", file),
+    sprintf("Accept: testthat::snapshot_accept(%s)", file)
   )
+  testthat::fail(paste(lines, collapse = "\n"))
 }
+
+isSwitchedOn <- function(variable) !tolower(Sys.getenv(variable)) %in% c("", "false", "0")

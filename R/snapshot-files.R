@@ -2,39 +2,60 @@
 # beside it as `.new`. gdiff writes them itself, because testthat's versions differ on new
 # snapshots, on duplicates and on CRAN, and know nothing of pages.
 
-# The snapshots of one title, or NULL outside a test run.
+# The snapshots of one title, or NULL outside a test run:
+#   dir, stem  where they go, and how their names start
+#   existing   the names of those that are there
+#   standIns   the names of files that only stand in for one
+#   format1    the names of portable PNGs of format 1, which may have another stem
 findSnapshots <- function(title, variant) {
   run <- currentTestRun()
   if (is.null(run)) {
     return(NULL)
   }
-  snapshots <- list(
-    root = run$root,
-    file = run$snapshotter$file,
-    variant = variant,
-    stem = snapshotStem(title)
+  # No two figures share a file, so one listing serves the whole test file.
+  listed <- run$of$listed <- run$of$listed %||% listSnapshots(run$root, run$file)
+  dir <- paste(c(run$root, variant, run$file), collapse = "/")
+  words <- tolower(slug(title))
+  isHere <- listed$dir == dir
+  # A title keeps its hashed name, even where the rule for cutting it would now give another.
+  isHashed <- grepl("(^|-)[0-9a-f]{8}$", listed$stem)
+  isHashed <- isHashed & if (any(isHashed)) endsWith(listed$stem, shortHash(title)) else FALSE
+  isFormat1 <- isHere & (isHashed | listed$stem == words) & endsWith(listed$name, ".png")
+  isFormat1[isFormat1] <- vapply(
+    file.path(dir, listed$name[isFormat1]),
+    engine,
+    NA,
+    name = "isFormat1"
   )
-  snapshots$dir <- paste(c(run$root, variant, snapshots$file), collapse = "/")
-  pattern <- snapshotPattern(snapshots$stem)
-  announce(everySnapshot(snapshots, pattern))
-  claimTitle(title, file.path(snapshots$dir, snapshots$stem), run$titles)
-  names <- list.files(snapshots$dir, pattern)
-  isStandIn <- vapply(file.path(snapshots$dir, names), isNoPage, NA)
-  c(snapshots, list(existing = names[!isStandIn], standIns = names[isStandIn]))
+  stems <- c(listed$stem[isHere & isHashed & !isFormat1], intersect(words, listed$stem[isHere]))
+  stem <- if (length(stems) > 0) stems[1] else snapshotStem(title, c(variant, run$file))
+  # Titles that format 1 told apart by their hashes stay apart.
+  if (any(isFormat1 & isHashed) && !is.null(run$of[[file.path(dir, stem)]])) {
+    stem <- listed$stem[isFormat1 & isHashed][1]
+  }
+  announce(listed$name[isHashed | listed$stem %in% c(words, stem)])
+  claimTitle(title, file.path(dir, stem), run$of)
+  names <- listed$name[isHere & listed$stem == stem]
+  isStandIn <- vapply(file.path(dir, names), isNoPage, NA)
+  list(
+    root = run$root,
+    file = run$file,
+    variant = variant,
+    dir = dir,
+    stem = stem,
+    existing = names[!isStandIn],
+    standIns = names[isStandIn],
+    format1 = listed$name[isFormat1]
+  )
 }
 
-# The `snapshotter` of testthat's run, the `root` of its snapshots, and the `titles` seen so far.
-currentTestRun <- function() {
-  snapshotter <- getOption("testthat.snapshotter")
-  if (is.null(snapshotter) || !snapshotter$is_active()) {
-    return(NULL)
-  }
-  if (!identical(the$testRun$snapshotter, snapshotter)) {
-    root <- resolvePath(snapshotter$snap_dir)
-    the$testRun <- list(snapshotter = snapshotter, root = root, titles = new.env())
-    keepNamedSnapshots(snapshotter, root)
-  }
-  the$testRun
+# The `dir`, `name` and `stem` of a test file's snapshots under every variant, in page order.
+listSnapshots <- function(root, file) {
+  pattern <- "^([a-z0-9-]+)(_[^.]*)?-[0-9]{3,}[.][^.]*$"
+  dirs <- file.path(c(root, list.dirs(root, recursive = FALSE)), file)
+  paths <- list.files(dirs, pattern, full.names = TRUE)
+  paths <- paths[pageOrder(paths)]
+  list(dir = dirname(paths), name = basename(paths), stem = sub(pattern, "\\1", basename(paths)))
 }
 
 claimTitle <- function(title, key, titles) {
@@ -43,20 +64,22 @@ claimTitle <- function(title, key, titles) {
       "duplicate_title",
       sprintf("The title '%s' names the same snapshot as '%s', ", title, earlier),
       "earlier in this test file.",
-      hint = "Give each figure a title of its own."
+      hint = "Give each figure a title of its own, which differs in its letters or digits."
     )
   }
   titles[[key]] <- title
 }
 
-snapshotPattern <- function(stem) paste0("^(", stem, ")(_[^.]*)?-[0-9]{3,}[.][^.]*$")
-
-# Short and plain, since R CMD check notes long or unusual file names.
-snapshotStem <- function(title) {
-  if (grepl("^[A-Za-z0-9][A-Za-z0-9 _-]{0,44}\\z", title, perl = TRUE, useBytes = TRUE)) {
-    return(tolower(slug(title)))
+# R CMD check notes a path of over 100 bytes in a package's tarball.
+snapshotStem <- function(title, folders) {
+  path <- paste(c(packageUnderTest(), "tests/testthat/_snaps", folders, "-001.svg"), collapse = "/")
+  room <- 100 - nchar(path, "bytes")
+  words <- tolower(slug(title))
+  hash <- shortHash(title)
+  if (nzchar(words) && nchar(words) <= max(room, nchar(hash))) {
+    return(words)
   }
-  sub("^-", "", paste0(tolower(slug(title, 36)), "-", shortHash(title)))
+  sub("^-", "", paste0(tolower(slug(title, room - nchar(hash) - 1)), "-", hash))
 }
 
 # testthat allows one dot in a name, so a viewport or an inner suffix joins the stem.
@@ -66,9 +89,19 @@ snapshotNames <- function(stem, pageNames) {
   paste0(stem, extra, sub(pattern, "\\2\\5", pageNames))
 }
 
-# snapshot_accept() can only replace a file, so this one-pixel PNG stands in for a page that is
-# not there: as the baseline of a page just added, and as the proposal for a page just lost.
-noPage <- local({
+# snapshot_accept() can only replace a file, so an empty picture stands in for a page that is not
+# there: as the baseline of a page just added, and as the proposal for a page just lost.
+noPage <- function(name) {
+  if (endsWith(name, ".svg")) {
+    charToRaw(paste(svgStandIn, 'width="1" height="1"/>\n'))
+  } else {
+    pngStandIn
+  }
+}
+
+svgStandIn <- '<svg xmlns="http://www.w3.org/2000/svg" class="gdiff-no-page"'
+
+pngStandIn <- local({
   hex <- paste0(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489",
     "0000000a49444154789c63000100000500010d0a2db40000000049454e44ae426082"
@@ -77,8 +110,9 @@ noPage <- local({
 })
 
 isNoPage <- function(path) {
-  isTRUE(file.size(path) == length(noPage)) &&
-    identical(readBin(path, "raw", length(noPage)), noPage)
+  start <- readBin(path, "raw", length(pngStandIn) + 1)
+  identical(start, pngStandIn) ||
+    identical(start[seq_len(nchar(svgStandIn))], charToRaw(svgStandIn))
 }
 
 proposalPath <- function(snapshots, name) {
@@ -87,19 +121,20 @@ proposalPath <- function(snapshots, name) {
 
 # Not under `_snaps`, where testthat would delete it, nor in tempdir(), which goes with the run.
 differencePath <- function(snapshots, name) {
-  parts <- c(
-    dirname(snapshots$root),
-    "_gdiff",
-    snapshots$variant,
-    snapshots$file,
-    paste0(name, ".png")
-  )
-  paste(parts, collapse = "/")
+  folders <- c(dirname(snapshots$root), "_gdiff", snapshots$variant, snapshots$file)
+  paste(c(folders, paste0(name, ".png")), collapse = "/")
 }
 
 writeSnapshot <- function(bytes, path) {
   announce(sub(".new.", ".", basename(path), fixed = TRUE))
   replaceFile(bytes, path)
+}
+
+removeSnapshots <- function(names, snapshots) {
+  for (name in names) {
+    unlink(file.path(snapshots$dir, name), expand = FALSE)
+    clearProposal(snapshots, name)
+  }
 }
 
 # Removes what an earlier failure of this page left.

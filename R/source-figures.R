@@ -10,8 +10,10 @@ namedFigures <- function(figures, required = names(figures)) {
   newSource(c("figureSource", "jobSource"), figures = figures, required = required)
 }
 
+isFigure <- function(x) is.function(x) || is.object(x) && !is.data.frame(x) && !is.atomic(x)
+
 checkFigure <- function(x, name = "x") {
-  if (!is.function(x) && (!is.object(x) || is.data.frame(x) || is.atomic(x))) {
+  if (!isFigure(x)) {
     badArgument(
       name,
       "a function of no arguments or a plot object",

@@ -1,4 +1,4 @@
-// Registers the routines that src/rust and text-sizes.c export.
+// Registers the routines that src/rust exports.
 
 #include <R.h>
 #include <R_ext/Rdynload.h>
@@ -8,13 +8,11 @@
 SEXP gdiff_start(SEXP name, SEXP arguments, SEXP threads);
 SEXP gdiff_poll(SEXP task);
 SEXP gdiff_cancel(SEXP task);
-SEXP gdiff_note_text_sizes(void);
 
 static const R_CallMethodDef routines[] = {
     {"gdiff_start", (DL_FUNC)&gdiff_start, 3},
     {"gdiff_poll", (DL_FUNC)&gdiff_poll, 1},
     {"gdiff_cancel", (DL_FUNC)&gdiff_cancel, 1},
-    {"gdiff_note_text_sizes", (DL_FUNC)&gdiff_note_text_sizes, 0},
     {NULL, NULL, 0},
 };
 

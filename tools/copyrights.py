@@ -14,6 +14,8 @@ Fonts
 Gdiff Sans, Gdiff Serif and Gdiff Mono are renamed subsets of the Liberation 2 fonts.
 """)
 print((FONTS / "LICENSE").read_text())
+print("Gdiff Marks is a renamed subset of DejaVu Sans.\n")
+print((FONTS / "LICENSE-Marks").read_text())
 print("""The hayro-font crate holds the Foxit fonts, of which gdiff uses Symbol and Dingbats:
 copyright 2014 PDFium Authors, under the BSD 3-Clause licence.
 

@@ -10,8 +10,7 @@ drawJob <- function(job, setup) {
   job <- unpack(job)
   devices <- unpack(setup)$devices
   openings <- lapply(seq_along(devices), function(i) {
-    draw <- function() drawOn(devices[[i]], paste0(prefix, "-", i), job, setup)
-    if (isTRUE(devices[[i]]$isPortable)) withAnyFont(draw) else draw()
+    drawOn(devices[[i]], paste0(prefix, "-", i), job, setup)
   })
   if (is.null(job$prefix)) {
     openings <- lapply(openings, lapply, function(opening) {
@@ -36,14 +35,6 @@ unpack <- function(x) {
   c(x, lapply(contents$objects, resolve))
 }
 
-# What pdf() says when it draws something else in place of what was asked.
-beyondPdf <- c(
-  "Repeat or reflect pattern not supported on PDF device",
-  "Compositing operator has no corresponding blend mode; defaulting to Normal",
-  "Text not added to path containing other drawing",
-  "Drawing not appended to path (contains text)"
-)
-
 # With `setup$keepsVariables`, what the figure assigns in the workspace is not undone.
 drawOn <- function(device, prefix, job, setup) {
   canvas <- newCanvas(device, prefix, job$stem)
@@ -55,39 +46,22 @@ drawOn <- function(device, prefix, job, setup) {
   if (!is.null(job$code)) {
     enterScratch(job$files)
   }
-  noteWarning <- function(warning) {
-    text <- conditionMessage(warning)
-    # The portable device passes on letters that R has no metrics for.
-    if (isTRUE(device$isPortable) && grepl("U+", text, fixed = TRUE)) {
-      invokeRestart("muffleWarning")
-    }
-    if (isTRUE(device$isPortable) && text %in% gettext(beyondPdf, domain = "grDevices")) {
-      stop(
-        "the portable device would draw this wrongly (",
-        text,
-        "). Use pngDevice()",
-        call. = FALSE
-      )
-    }
+  canvas$open()
+  do.call(RNGkind, as.list(rep("default", length(RNGkind()))))
+  set.seed(setup$seed)
+  if (!is.null(setup$compilerLevel)) {
+    compiler::enableJIT(setup$compilerLevel)
   }
-  withCallingHandlers(warning = noteWarning, {
-    canvas$open()
-    do.call(RNGkind, as.list(rep("default", length(RNGkind()))))
-    set.seed(setup$seed)
-    if (!is.null(setup$compilerLevel)) {
-      compiler::enableJIT(setup$compilerLevel)
-    }
-    if (is.null(job$code)) {
-      drawFigure(job$figure)
-    } else {
-      runCode(job$code)
-    }
-    if (!is.null(setup$compilerLevel)) {
-      compiler::enableJIT(0)
-    }
-    openings <- canvas$close()
-    openings
-  })
+  if (is.null(job$code)) {
+    drawFigure(job$figure)
+  } else {
+    runCode(job$code)
+  }
+  if (!is.null(setup$compilerLevel)) {
+    compiler::enableJIT(0)
+  }
+  openings <- canvas$close()
+  openings
 }
 
 enterScratch <- function(files) {

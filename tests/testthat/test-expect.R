@@ -1,44 +1,3 @@
-runR <- function(program, arguments, env = character()) {
-  libraries <- paste(.libPaths(), collapse = .Platform$path.sep)
-  env <- c(env, R_LIBS = libraries, R_TESTS = "", CI = "", NOT_CRAN = "")
-  withr::local_envvar(env[!duplicated(names(env))])
-  processx::run(
-    file.path(R.home("bin"), program),
-    arguments,
-    error_on_status = FALSE,
-    stderr_to_stdout = TRUE
-  )
-}
-
-writeTest <- function(code, name = "plots") {
-  dir.create("tests/testthat", recursive = TRUE, showWarnings = FALSE)
-  writeLines(
-    c('test_that("figures", {', deparse(code), "})"),
-    sprintf("tests/testthat/test-%s.R", name)
-  )
-}
-
-# Runs `code`, with its .() filled in, as a suite in another process. Returns what went wrong.
-problemsOf <- function(code, env = character()) {
-  needsTime()
-  writeTest(do.call(bquote, list(substitute(code), parent.frame())))
-  writeLines(
-    con = "run.R",
-    deparse(quote({
-      library(gdiff)
-      results <- testthat::test_dir("tests/testthat", reporter = "silent", stop_on_failure = FALSE)
-      isBad <- function(result) inherits(result, c("expectation_failure", "expectation_error"))
-      saveRDS(vapply(Filter(isBad, results[[1]]$results), conditionMessage, ""), "problems.rds")
-    }))
-  )
-  unlink("problems.rds")
-  runR("Rscript", "run.R", env)
-  readRDS("problems.rds")
-}
-
-snapshots <- function() list.files("tests/testthat/_snaps", recursive = TRUE)
-acceptAll <- function() suppressMessages(snapshot_accept())
-
 test_that("a first page, a gradient and a lattice plot that change all fail", {
   needsPackage("lattice")
   inScratch()
@@ -58,10 +17,10 @@ test_that("a first page, a gradient and a lattice plot that change all fail", {
   Map(
     expect_match,
     run(2),
-    c("pages-001.png: text", "gradient-001.png: colour", "lattice-001.png: geometry")
+    c("pages-001.svg: text", "gradient-001.svg: colour", "lattice-001.svg: geometry")
   )
   expect_length(run(1), 0)
-  expect_equal(list.files("tests/testthat"), c("_snaps", "test-plots.R"))
+  expect_equal(list.files("tests/testthat"), c("_snaps", "setup-gdiff.R", "test-plots.R"))
   expect_length(snapshots(), 4)
 })
 
@@ -87,14 +46,14 @@ test_that("a page added or lost fails until it is accepted", {
   }
   run(1)
   for (again in 1:2) {
-    expect_match(run(2), "my-pages-002.png: this page is new")
+    expect_match(run(2), "my-pages-002.svg: this page is new")
   }
   acceptAll()
   expect_length(run(2), 0)
-  expect_match(run(1), "my-pages-002.png: this page is no longer drawn")
+  expect_match(run(1), "my-pages-002.svg: this page is no longer drawn")
   acceptAll()
   expect_length(run(1), 0)
-  expect_equal(snapshots(), "plots/my-pages-001.png")
+  expect_equal(snapshots(), "plots/my-pages-001.svg")
 })
 
 test_that("a skip or an error costs no baseline", {
@@ -107,7 +66,7 @@ test_that("a skip or an error costs no baseline", {
   }
   run(quote(plot(1)))
   before <- contentsOf("tests/testthat/_snaps")
-  expect_equal(snapshots(), c("other/plots/second-001.png", "plots/first-001.png"))
+  expect_equal(snapshots(), c("other/plots/second-001.svg", "plots/first-001.svg"))
   expect_match(run(quote(stop("no data"))), "no data")
   expect_match(run(1), "'first' drew nothing")
   expect_length(run(quote(skip("later"))), 0)
@@ -144,7 +103,7 @@ test_that("a skip or an error before the figure costs no baseline, and a deleted
   expect_length(recorded, 4)
   expect_equal(run(quote(skip("later"))), recorded)
   expect_equal(run(quote(stop("no data"))), recorded)
-  expect_equal(run(NULL, last = NULL), setdiff(recorded, "plots/last-001.png"))
+  expect_equal(run(NULL, last = NULL), setdiff(recorded, "plots/last-001.svg"))
 })
 
 test_that("a font size that changes by less than a point fails", {
@@ -161,12 +120,9 @@ test_that("a font size that changes by less than a point fails", {
   }
   run(0.63)
   expect_length(run(0.63), 0)
-  expect_equal(grepl("style: font size 7.56 -> 8.4 in 1 label", run(0.7)), c(TRUE, TRUE))
+  expect_equal(grepl("font size 7.56 -> 8.4", run(0.7)), c(TRUE, TRUE))
   expect_length(run(0.63, quote(localSession())), 0)
   expect_length(run(0.7, quote(localSession())), 2)
-  # A session with a gdiff of its own gives only whole sizes, which still match.
-  dir.create("library/gdiff", recursive = TRUE)
-  expect_length(run(0.63, call("localSession", libPaths = normalizePath("library"))), 0)
 })
 
 test_that("under CI a missing baseline fails, every time", {
@@ -174,6 +130,7 @@ test_that("under CI a missing baseline fails, every time", {
   for (again in 1:2) {
     expect_match(problemsOf(expect_gdiff("new", function() plot(1)), c(CI = "true")), "no baseline")
   }
+  expect_equal(snapshots(), "plots/new-001.new.svg")
 })
 
 test_that("two figures with one title are an error", {
@@ -186,10 +143,9 @@ test_that("two figures with one title are an error", {
     ),
     "title of its own"
   )
-  expect_length(unique(vapply(c("x < 1", "x > 1", "\u65e5", "\u672c"), snapshotStem, "")), 4)
 })
 
-test_that("a package goes through the whole life under plain R CMD check, in parallel", {
+test_that("a package goes through the whole life under plain R CMD check", {
   needsTime()
   inScratch()
   write <- function(unit) {
@@ -204,7 +160,7 @@ test_that("a package goes through the whole life under plain R CMD check, in par
       "Imports: graphics",
       "Suggests: testthat, gdiff, tinytest",
       "Config/testthat/edition: 3",
-      "Config/testthat/parallel: true"
+      if (packageVersion("testthat") >= "3.1.9") "Config/testthat/parallel: true"
     )
   }
   needsPackage("tinytest", "pkgload")
@@ -231,11 +187,11 @@ test_that("a package goes through the whole life under plain R CMD check, in par
   }
 
   expect_equal(c(test(), test()), c(0, 0))
-  expect_equal(snapshots(), c("one/weights-001.png", "two/weights-001.png"))
+  expect_equal(snapshots(), c("one/weights-001.svg", "two/weights-001.svg"))
   write("lb")
   failing <- check()
   expect_equal(failing$status, 1)
-  expect_match(failing$stdout, 'text: "kg" -> "lb"', fixed = TRUE)
+  expect_match(failing$stdout, '"kg" -> "lb"', fixed = TRUE)
   expect_equal(test(), 1)
   acceptAll()
 
@@ -259,4 +215,111 @@ test_that("a package goes through the whole life under plain R CMD check, in par
   expect_equal(passing$status, 0)
   expect_match(passing$stdout, "hidden files and directories ... OK", fixed = TRUE)
   expect_match(passing$stdout, "portable file names ... OK", fixed = TRUE)
+})
+
+test_that("fig is anything that vdiffr takes", {
+  needsPackage("ggplot2", "lattice")
+  inScratch()
+  run <- function(v) {
+    problemsOf({
+      library(grid)
+      chart <- ggplot2::ggplot(cars[-.(v), ], ggplot2::aes(speed, dist)) + ggplot2::geom_point()
+      expect_gdiff("call", hist(precip, col = .(v)), )
+      expect_gdiff("block", {
+        grid.circle(gp = gpar(fill = .(v)))
+        grid.text("a")
+      })
+      expect_gdiff("printed", print(chart))
+      expect_gdiff("invisible", same <- chart)
+      expect_gdiff("measured", {
+        ggplot2::ggplotGrob(chart)
+        chart
+      })
+      expect_gdiff("lattice", lattice::xyplot(c(1, 3, .(v)) ~ 1:3))
+      expect_gdiff("random", plot(rnorm(9), pch = .(v)))
+      expect_gdiff("elsewhere", plot(1, pch = .(v)), session = localSession())
+      (function(...) expect_gdiff(...))("passed on", plot(1, pch = .(v)))
+      expect_identical(same, chart)
+    })
+  }
+  expect_length(run(1), 0)
+  expect_length(snapshots(), 9)
+  expect_length(run(1), 0)
+  expect_length(grep("does not match its snapshot", run(5)), 9)
+  expect_false(file.exists("tests/testthat/Rplots.pdf"))
+})
+
+test_that("a name has a hash only if it must, and its path fits in a tarball", {
+  inScratch()
+  writeLines("Package: charts", "DESCRIPTION")
+  run <- function() {
+    problemsOf(
+      for (title in c("3 x 2, Set limits!", "\u65e5", "\u672c", paste(strrep("long ", 30), 1:2))) {
+        expect_gdiff(title, plot(1), variant = "a-variant")
+      }
+    )
+    snapshots()
+  }
+  paths <- run()
+  expect_length(paths, 5)
+  expect_equal(sum(grepl("[0-9a-f]{8}-001", paths)), 4)
+  expect_true("a-variant/plots/3-x-2-set-limits-001.svg" %in% paths)
+  expect_lte(max(nchar(file.path("charts/tests/testthat/_snaps", paths))), 100)
+  writeLines("Package: chartsUnderALongerName", "DESCRIPTION")
+  expect_equal(run(), paths)
+  expect_match(problemsOf(expect_gdiff("a", plot(1), variant = "Linux/4.5")), "no slash")
+})
+
+test_that("a run that reaches no figure, or lacks gdiff, costs no baseline", {
+  inScratch()
+  run <- function(before) {
+    problemsOf({
+      .(before)
+      expect_gdiff(paste("computed", 1), plot(1))
+    })
+    snapshots()
+  }
+  recorded <- run(NULL)
+  expect_equal(run(quote(skip("later"))), recorded)
+  expect_equal(run(quote(return(fail("wrong")))), recorded)
+  setup <- "tests/testthat/setup-gdiff.R"
+  writeLines(sub('"gdiff"', '"gdiffIsAbsent"', readLines(setup)), setup)
+  expect_equal(run(quote(skip("no gdiff"))), recorded)
+})
+
+test_that("a parallel run keeps the baselines of a file that skips, or is refused", {
+  needsTime()
+  needsPackage("pkgload")
+  inScratch()
+  writePackage(".", functions = list(pic = "function() 1"))
+  cat(file = "DESCRIPTION", append = TRUE, "Config/testthat/edition: 3\n")
+  run <- function(skips, parallel) {
+    for (name in c("one", "two")) {
+      writeTest(call("{", call("skip_if", skips), quote(gdiff::expect_gdiff("a", plot(1)))), name)
+    }
+    runR("Rscript", c("-e", "testthat::test_local()"), c(TESTTHAT_PARALLEL = parallel))
+  }
+  run(FALSE, "false")
+  result <- run(TRUE, "true")
+  expect_length(snapshots(), 2)
+  expect_equal(grepl("Upgrade testthat", result$stdout), packageVersion("testthat") < "3.1.9")
+})
+
+test_that("on CRAN a difference is a skip only if the versions that drew it have changed", {
+  needsPackage("lattice")
+  inScratch()
+  run <- function(y, cran = NA, env = character()) {
+    problemsOf(expect_gdiff("a", lattice::xyplot(c(1, 3, .(y)) ~ 1:3), cran = .(cran)), env)
+  }
+  run(1)
+  expect_no_match(run(2), "Changed since")
+  path <- "tests/testthat/_snaps/plots/a-001.svg"
+  writeLines(sub("lattice [0-9.-]+", "lattice 0.1", readLines(path)), path)
+  expect_length(run(1), 0)
+  expect_length(readRDS("skips.rds"), 0)
+  expect_length(run(2), 0)
+  expect_match(readRDS("skips.rds"), "Changed since it was recorded: lattice 0.1 -> ")
+  expect_match(run(2, env = c(CI = "true")), "lattice 0.1 -> ")
+  expect_match(run(2, env = c(NOT_CRAN = "true")), "gdiffSnapshots")
+  expect_length(run(2, cran = TRUE), 1)
 })

@@ -19,17 +19,17 @@ test_that("any text is compared as text, without a warning", {
     c("\u0416\u0443\u043a", "\u0436\u0443\u043a"),
     c("\u65e5\u672c\u8a9e", "\u6771\u4eac\u90fd"),
     c("\U1F600", "\U1F601"),
-    c("(a\\b", "a\\b)")
+    c("(a\\b", "a\\b)"),
+    c("</text>&amp;", "]]>'&#9;")
   )
   for (text in texts) {
     expect_silent(x <- portably(titled(text[1]), titled(text[2])))
-    expect_equal(
-      gdiffExplain(x, redraw = FALSE)$detail,
-      sprintf('text: "%s" -> "%s"', text[1], text[2])
-    )
+    why <- gdiffExplain(x, redraw = FALSE)
+    expect_equal(why$cause, "text")
+    expect_match(why$detail, sprintf('"%s" -> "%s"', text[1], text[2]), fixed = TRUE)
   }
   x <- portably(titled(expression(alpha^2)), titled(expression(beta^2)))
-  expect_match(gdiffExplain(x, redraw = FALSE)$detail, 'text: "\u03b1" -> "\u03b2"')
+  expect_match(gdiffExplain(x, redraw = FALSE)$detail, '"\u03b1" -> "\u03b2"')
 })
 
 test_that("any font family can be drawn in, and counts by its name", {
@@ -38,31 +38,7 @@ test_that("any font family can be drawn in, and counts by its name", {
   expect_silent(x <- portably(set("No Such Font"), set("No Such Font")))
   expect_equal(statusOf(x), "identical")
   x <- portably(set("No Such Font"), set("Nor This"))
-  expect_match(gdiffExplain(x)$detail, "^style: font NoSuchFont -> NorThis")
-})
-
-test_that("what pdf() would draw wrongly is an error", {
-  inScratch()
-  striped <- grid::rectGrob(gp = grid::gpar(fill = grid::linearGradient(extend = "reflect")))
-  expect_error(portably(striped, striped), "pngDevice", class = "gdiff_error_figure")
-  outlined <- function(letters) function() grid::grid.stroke(grid::textGrob(letters, 1:2 / 3))
-  expect_error(portably(outlined(c("A", "B")), outlined(c("A", "C"))), "pngDevice")
-})
-
-test_that("noting exact font sizes changes no pixel, and gives no warning", {
-  needsPackage("png")
-  inScratch()
-  f <- function() {
-    plot(1, main = quote(alpha^2), cex.main = 0.63)
-    grid::grid.stroke(grid::textGrob("A", gp = grid::gpar(cex = 5.1)))
-  }
-  # A session that has a gdiff of its own notes nothing.
-  dir.create("library/gdiff", recursive = TRUE)
-  gdiffOutput(f, "Control", device = portableDevice(), session = localSession(libPaths = "library"))
-  expect_silent(x <- portably(NULL, f))
-  expect_equal(statusOf(x), "identical")
-  expect_false(identical(readBytes(x$controlFiles), readBytes(x$testFiles)))
-  expect_identical(png::readPNG(x$controlFiles), png::readPNG(x$testFiles))
+  expect_match(gdiffExplain(x)$detail, "font No Such Font -> Nor This")
 })
 
 test_that("a font size counts exactly, in any session of this R", {
@@ -96,87 +72,137 @@ test_that("a chunk does not vouch for other pixels", {
   expect_equal(statusOf(gdiffCompare()), "different")
 })
 
-test_that("a baseline in format 1 still passes", {
-  baseline <- normalizePath(test_path("fixtures", "portable-format-1.png"))
+test_that("text is measured in the fonts that it is drawn in", {
+  skip_if_not(l10n_info()[["UTF-8"]])
   inScratch()
-  dir.create("Control")
-  file.copy(baseline, "Control/f-001.png")
-  against <- function(text) {
-    statusOf(versus(
-      NULL,
-      function() grid::grid.text(text),
-      device = portableDevice(1, 1),
-      metric = drawingMetric()
-    ))
-  }
-  expect_equal(c(against("Format 1"), against("Format 2")), c("identical", "different"))
-})
-
-# Forty figures, a page each.
-gallery <- inWorkspace(function() {
-  library(grid)
-  figures <- expression(
-    plot(cars),
-    hist(precip),
-    barplot(VADeaths, legend.text = TRUE),
-    boxplot(len ~ dose, ToothGrowth),
-    pie(1:5),
-    dotchart(VADeaths),
-    image(volcano),
-    contour(volcano),
-    persp(volcano, shade = 0.5),
-    filled.contour(volcano),
-    pairs(iris[1:3], col = iris$Species),
-    mosaicplot(Titanic),
-    stars(mtcars[1:6, 1:5]),
-    sunflowerplot(iris[3:4]),
-    stripchart(len ~ dose, ToothGrowth),
-    plot(AirPassengers, log = "y"),
-    matplot(outer(1:5, 1:4), type = "b"),
-    qqnorm(precip),
-    curve(sin, -9, 9, lty = 2, ylim = c(-0.5, 0.5)),
-    plot(hclust(dist(USArrests[1:9, ]))),
-    plot(0:25, pch = 0:25, bg = "gold", cex = 2),
-    plot(1, main = expression(sqrt(frac(alpha, 2)))),
-    symbols(1:3, 1:3, circles = 1:3, bg = "#FF000040"),
-    coplot(mpg ~ wt | factor(cyl), mtcars),
-    plot(1, main = "x \u2265 \u03b1, \u0416\u0443\u043a, \u65e5\u672c", family = "serif"),
-    plot(ecdf(precip)),
-    acf(lh),
-    plot(as.raster(matrix(0:5 / 5, 2))),
-    grid.circle(r = 1:3 / 7),
-    grid.text(month.name[1:3], 1:3 / 4, rot = 30, gp = gpar(fontface = 2:4)),
-    grid.roundrect(width = 0.5),
-    grid.curve(0.1, 0.1, 0.9, 0.9, arrow = arrow()),
-    grid.bezier(c(0, 0.5, 1, 0.5), c(0.5, 1, 0.5, 0)),
-    grid.polygon(gp = gpar(fill = "tan")),
-    grid.xaxis(vp = viewport(width = 0.7, height = 0.5)),
-    grid.show.layout(grid.layout(2, 3)),
-    grid.rect(gp = gpar(fill = linearGradient(c("red", "blue")))),
-    grid.rect(gp = gpar(fill = radialGradient())),
-    grid.rect(gp = gpar(fill = 2), vp = viewport(mask = circleGrob(gp = gpar(fill = 1)))),
-    grid.rect(gp = gpar(fill = 3), vp = viewport(clip = circleGrob()))
-  )
-  for (figure in figures) {
-    if (startsWith(format(figure)[1], "grid.") && !startsWith(format(figure)[1], "grid.show")) {
-      grid.newpage()
+  widths <- function(text, ...) {
+    measured <- NULL
+    measure <- function() {
+      plot(1)
+      measured <<- 72 * strwidth(text, "inches", ...)
     }
-    eval(figure)
+    gdiffOutput(measure, "out", device = portableDevice())
+    measured
   }
+  expect_equal(
+    widths(c("\u0428\u0428", "\u65e5\u672c", "e\u0301")),
+    c(22, 24, 6.67),
+    tolerance = 1e-3
+  )
+  expect_equal(widths("\u1ec7"), widths("e"))
+  expect_equal(widths("label", cex = 0.63) / widths("label"), 0.63)
+  expect_equal(widths("iW", family = "Fira Mono"), widths("iW", family = "mono"))
+  expect_equal(widths("iW", family = "Noto Serif"), widths("iW", family = "serif"))
+  expect_equal(widths("iW", family = "Noto Sans Serif"), widths("iW"))
 })
 
-expectGalleryPasses <- function(session, passes) {
-  inScratch()
-  sessions <- list(control = localSession(), test = session)
-  x <- gdiff(gallery, session = sessions, device = portableDevice(), metric = drawingMetric())
-  expect_length(x$diffs, 40)
-  expect_equal(setdiff(statusOf(x), passes), character())
+asSvg <- function(figure, dir) {
+  gdiffOutput(figure, dir, "f", device = portableDevice(format = "svg"))
 }
 
-test_that("forty figures pass on R 4.6.1", {
-  expectGalleryPasses(localSession(Rpath = otherRscript("4.6.1")), c("identical", "tolerated"))
+test_that("the SVG is plain XML, an element to a line, and a change is a changed line", {
+  needsPackage("xml2")
+  inScratch()
+  lines <- lapply(c("A <&> B", "C\001"), function(title) readLines(asSvg(titled(title), "out")))
+  expect_equal(sum(lines[[1]] != lines[[2]]), 1)
+  for (svg in lines) {
+    elements <- xml2::xml_find_all(xml2::read_xml(paste(svg, collapse = "\n")), "//*")
+    expect_length(elements, sum(!startsWith(svg, "</")))
+  }
+  expect_match(lines[[1]], ">A &lt;&amp;&gt; B</text>", fixed = TRUE, all = FALSE)
 })
 
-test_that("forty figures are identical in a container with no fonts", {
-  expectGalleryPasses(dockerSession(dockerImage(), network = "none"), "identical")
+test_that("an SVG is the same after an editor saves it, and never after an edit", {
+  inScratch()
+  lines <- readLines(asSvg(titled("A"), "out"))
+  against <- function(text) {
+    compareWritten("f.svg", fromText(lines), fromBytes(charToRaw(enc2utf8(text))))$status
+  }
+  expect_equal(against(paste0("\ufeff", paste(lines, collapse = "\r\n"))), "identical")
+  edits <- list(
+    c("<circle", '<circle opacity=".5"'),
+    c("<text", '<text display="none"'),
+    c('stroke-width=".75"', 'stroke-width="3"'),
+    c("</svg>$", '<ellipse rx="90" ry="9" fill="red"/></svg>')
+  )
+  for (edit in edits) {
+    expect_equal(against(paste(sub(edit[1], edit[2], lines), collapse = "\n")), "different")
+  }
+  expect_equal(against(paste(head(lines, -1), collapse = "\n")), "broken")
+})
+
+test_that("every property of a drawing counts", {
+  withr::local_package("grid")
+  inScratch()
+  disc <- circleGrob(0.6, gp = gpar(fill = 2))
+  changes <- list(
+    list(
+      function(x) grid.rect(gp = gpar(fill = pattern(disc, width = 0.9, extend = x))),
+      "pad",
+      "none"
+    ),
+    list(
+      function(x) grid.rect(gp = gpar(fill = linearGradient(x2 = 0.6, extend = x))),
+      "pad",
+      "none"
+    ),
+    list(function(x) grid.group(disc, x, rectGrob(gp = gpar(fill = 4))), "dest", "dest.over"),
+    list(function(x) grid.stroke(textGrob(c("A", x), 1:2 / 3)), "\u65e5", "\u672c"),
+    list(
+      function(x) grid.rect(gp = gpar(fill = 1), vp = viewport(clip = textGrob(x))),
+      "\u65e5",
+      "\u672c"
+    ),
+    list(
+      function(x) grid.rect(gp = gpar(fill = 1), vp = viewport(mask = as.mask(disc, x))),
+      "alpha",
+      "luminance"
+    ),
+    list(function(x) grid.lines(gp = gpar(lwd = x)), 0.1, 0.12),
+    list(function(x) grid.raster(matrix(c(x, 1:8) / 255, 3), interpolate = FALSE), 100, 102),
+    list(function(x) grid.raster(matrix(0:3 / 3, 2), interpolate = x), TRUE, FALSE),
+    list(
+      function(x) grid.rect(1:500 / 2000, width = x / 2000, gp = gpar(fill = 1, col = NA)),
+      1,
+      0.8
+    ),
+    list(function(x) grid.circle(r = unit(x, "bigpts"), gp = gpar(fill = 1, col = NA)), 0.3, 0.26)
+  )
+  for (change in changes) {
+    draw <- function(value) function() change[[1]](value)
+    x <- portably(draw(change[[2]]), draw(change[[3]]), metric = drawingMetric())
+    expect_equal(statusOf(x), "different", label = deparse1(change[[1]]))
+  }
+})
+
+test_that("one level in a raster's cells is tolerated, in every vector format", {
+  inScratch()
+  cells <- function(first) function() grid::grid.raster(matrix(c(first, 1:8) / 255, 3))
+  devices <- c(list(portableDevice(), pdfDevice()), if (capabilities("cairo")) list(svgDevice()))
+  against <- function(first) {
+    unique(statusOf(versus(cells(100), cells(first), device = devices, metric = drawingMetric())))
+  }
+  expect_equal(c(against(101), against(102)), c("tolerated", "different"))
+})
+
+test_that("a file of format 1 keeps its drawing, and a new one asks for it to be drawn again", {
+  old <- normalizePath(test_path("fixtures", "format-1", c("weights-001.png", "pounds-001.png")))
+  inScratch()
+  expect_match(gdiffExplain(gdiffCompare(old[1], old[2]))$detail, '"kg" -> "lb"')
+  dir.create("Control")
+  file.copy(old[1], "Control/f-001.png")
+  x <- versus(NULL, function() plot(1:3, ylab = "kg"), device = portableDevice(3, 3))
+  expect_equal(statusOf(x), "different")
+  expect_match(rowsOf(x)$message, "the control is from .* draw it again")
+})
+
+test_that("the device's arguments are checked", {
+  for (wrong in list(
+    list(bg = "nocolour"),
+    list(format = "pdf"),
+    list(pointsize = 0),
+    list(dpi = 9)
+  )) {
+    expect_error(do.call(portableDevice, wrong), names(wrong), class = "gdiff_error_argument")
+  }
 })

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use extendr_api::prelude::{Raw, list};
 use gdiff_engine::{
-    Error, Progress, Rendering, Result, compare, explain, features, files, finish, report, store,
+    Error, FontMetrics, Progress, Rendering, Result, compare, explain, features, files, finish,
+    font_metrics, report, snapshot, store,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -57,6 +58,26 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         "finish" => {
             let (drawn, rendering): (Vec<_>, Rendering) = parse(arguments)?;
             reply(finish::finish(&drawn, &rendering, progress)?)
+        }
+        "fontMetrics" => {
+            let FontMetrics { words, families, letters } = font_metrics();
+            Ok(Box::new(move || list!(words, families, letters).into()))
+        }
+        "noteVersions" => {
+            let (path, versions): (PathBuf, String) = parse(arguments)?;
+            reply(snapshot::note_versions(&path, &versions)?)
+        }
+        "notedVersions" => {
+            let (path,): (PathBuf,) = parse(arguments)?;
+            reply(snapshot::noted_versions(&path)?)
+        }
+        "isFormat1" => {
+            let (path,): (PathBuf,) = parse(arguments)?;
+            reply(snapshot::is_format_1(&path)?)
+        }
+        "prepareMigration" => {
+            let (baseline, plain, page, dpi): (PathBuf, PathBuf, PathBuf, _) = parse(arguments)?;
+            reply(snapshot::prepare_migration(&baseline, &plain, &page, dpi)?)
         }
         "digests" => {
             let (paths,): (Vec<_>,) = parse(arguments)?;

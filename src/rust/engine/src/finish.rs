@@ -1,6 +1,7 @@
 //! Checks the files that devices have just written.
 
 mod blank;
+mod portable;
 
 use std::collections::HashSet;
 use std::fs;
@@ -10,9 +11,10 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use self::blank::Glance;
+use self::portable::Renderings;
 use crate::compare::lost;
 use crate::error::{InFile, guard};
-use crate::load::portable::Carried;
+use crate::load::portable::Recorded;
 use crate::load::{Picture, read};
 use crate::{Error, Progress, Rendering, Result};
 
@@ -28,8 +30,6 @@ pub struct Drawn {
     alone: bool,
     /// How many pages were begun on that opening.
     pages: usize,
-    /// Set for the portable device's PDF, which becomes a PNG at this resolution.
-    dpi: Option<u16>,
     /// The text that the device could not write in it.
     lost: Option<String>,
     /// Set to ask whether it is blank.
@@ -39,7 +39,7 @@ pub struct Drawn {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct InkQuestion {
-    /// The same for one figure's files from one device. Once one has ink, the rest are not asked.
+    /// The same for one figure's files from one device. Once one has ink, later ones are not asked.
     series: String,
     /// The colours that its pages were given, besides white and transparent.
     backgrounds: Vec<[u8; 4]>,
@@ -68,9 +68,16 @@ pub fn finish(
 ) -> Result<Vec<Contents>> {
     let inked = Mutex::new(HashSet::new());
     let inked = || inked.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    progress.map(files, |file| {
-        let ink = file.ink.as_ref().filter(|ink| !inked().contains(&ink.series));
-        let contents = finish_file(file, ink, rendering, progress)?;
+    let series = |index: usize| Some(&files.get(index)?.ink.as_ref()?.series);
+    let renderings = Renderings::default();
+    progress.map(&Vec::from_iter(files.iter().enumerate()), |&(index, file)| {
+        let is_first = series(index.wrapping_sub(1)) != series(index);
+        let ink = file.ink.as_ref().filter(|ink| is_first || !inked().contains(&ink.series));
+        let bytes = read(&file.path)?;
+        let contents = match guard(|| Recorded::read(&bytes)).in_file(&file.path)? {
+            Some(page) => renderings.finish(page, &file.path, ink, progress).in_file(&file.path)?,
+            None => finish_file(file, bytes, ink, rendering, progress)?,
+        };
         if let (Some(ink), Contents::Page) = (ink, &contents) {
             inked().insert(ink.series.clone());
         }
@@ -79,16 +86,15 @@ pub fn finish(
 }
 
 fn finish_file(
-    Drawn { path, alone, pages, dpi, lost, .. }: &Drawn,
+    Drawn { path, alone, pages, lost, .. }: &Drawn,
+    bytes: Vec<u8>,
     ink: Option<&InkQuestion>,
     rendering: &Rendering,
     progress: &Progress,
 ) -> Result<Contents> {
-    let bytes = read(path)?;
     let may_be_unused = *alone && bytes.len() < UNUSED_BYTES;
     let glance = ink.map(|ink| (ink, Glance::at(&bytes)));
     let noted = lost.as_ref().and_then(|lost| lost::with_note(&bytes, lost));
-    let carried = dpi.map(|dpi| Carried::new(bytes.clone(), dpi));
     let opened = Picture::open(path, bytes, rendering, progress);
     if let Ok(picture) = &opened {
         if *alone && *pages > 1 && picture.page_count().is_ok_and(|kept| kept == 1) {
@@ -102,9 +108,7 @@ fn finish_file(
         Ok(picture) => blank::is_blank(picture, glance, &ink.backgrounds),
         Err(_) => ink.is_untouched,
     });
-    if let Some(carried) = carried {
-        guard(|| Ok(fs::write(path, carried.to_png()?)?)).in_file(path)?;
-    } else if let Err(error) = opened.and_then(|picture| picture.check())
+    if let Err(error) = opened.and_then(|picture| picture.check())
         // Anything else is the comparison's to report.
         && matches!(error.cause(), Error::Truncated | Error::Empty)
     {

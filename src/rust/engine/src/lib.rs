@@ -15,6 +15,7 @@
 //! | [`report`] | A comparison as HTML, JUnit XML, JSON or Markdown |
 //! | [`finish`] | Checks the files that devices have just written |
 //! | [`files`] | Questions about single files |
+//! | [`snapshot`] | The notes in snapshots, and their migration |
 //! | [`features`] | Gherkin files as lists of scenarios |
 
 #![forbid(unsafe_code)]
@@ -26,6 +27,7 @@ pub mod features;
 pub mod files;
 pub mod finish;
 pub mod report;
+pub mod snapshot;
 pub mod store;
 
 mod drawing;
@@ -39,5 +41,5 @@ mod progress;
 mod row;
 
 pub use error::{Error, Result};
-pub use load::Rendering;
+pub use load::{FontMetrics, Rendering, font_metrics};
 pub use progress::{Progress, Threads};

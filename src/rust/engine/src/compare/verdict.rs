@@ -25,6 +25,7 @@ pub fn compare_files(
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Judged> {
+    let bytes = bytes.map(portable::as_written);
     // A portable PNG whose counterpart has lost its drawing is compared by pixels.
     let needs_drawings = matches!(settings.metric, Metric::Drawing { or_exact: false, .. })
         && !bytes.iter().any(|file| portable::has_chunk(file));
@@ -34,6 +35,7 @@ pub fn compare_files(
         return Ok((Row::identical(), None));
     }
     let is_same = bytes[0] == bytes[1];
+    let is_pdf_based = bytes.each_ref().map(|file| portable::pdf_based::is_pdf_based(file));
     let pictures = Picture::open_pair(paths, bytes, &settings.rendering, progress)?;
     if needs_drawings && let Some(side) = pictures.iter().position(|picture| !picture.has_drawing())
     {
@@ -45,7 +47,15 @@ pub fn compare_files(
         pictures[0].check()?;
         return Ok((Row::identical(), None));
     }
-    guard(|| compare_pictures(&pictures, settings, progress))
+    let (mut row, image) = guard(|| compare_pictures(&pictures, settings, progress))?;
+    if !row.passes() && is_pdf_based[0] != is_pdf_based[1] {
+        row.note(format!(
+            "the {} is from the portable device of gdiff 1.0, which placed text differently: \
+             draw it again",
+            if is_pdf_based[0] { "control" } else { "test" }
+        ));
+    }
+    Ok((row, image))
 }
 
 struct PageOutcome {

@@ -1,12 +1,17 @@
 //! Builds a drawing from a reader's calls, dropping what varies without changing the picture.
 
-use hayro::kurbo::{Affine, BezPath, Cap, Join, PathEl, Point, Rect, Vec2};
+use std::sync::Arc;
+
+use super::geometry::{Affine, BezPath, Cap, Join, PathEl, Point, Rect, Vec2};
 
 use super::outline::{Subpath, bounds};
-use super::{Drawing, Item, Kind, Outline, Paint, Stroke, Style, Text, clip, digest};
+use super::{Cells, Drawing, Item, Kind, Outline, Paint, Stroke, Style, Text, clip, digest};
 
 /// The gap, in ems, that kerning can leave between two parts of one string.
 const KERNING: f64 = 0.2;
+
+/// The latest items, with which a new one may share its style.
+const RECENT: usize = 16;
 
 pub struct Letter {
     pub text: String,
@@ -120,12 +125,12 @@ impl Builder {
         }
     }
 
-    pub fn image(&mut self, pixels: u64, stencil: Option<Paint>, area: Rect, transform: Affine) {
+    pub fn image(&mut self, cells: Cells, stencil: Option<Paint>, area: Rect, transform: Affine) {
         self.flush();
         let corners = Subpath::rectangle(area).points.into_iter().map(|corner| transform * corner);
         let style = Style { fill: stencil, ..Style::default() };
         self.add(
-            Kind::Image(pixels),
+            Kind::Image(Box::new(cells)),
             Outline::of_points(corners.clone()),
             style,
             bounds(corners),
@@ -151,7 +156,12 @@ impl Builder {
 
     /// Content that the renderer leaves out, by its source.
     pub fn unrendered(&mut self, source: String) {
-        self.add_effect("unrendered part", source, Outline::default(), true);
+        self.unrendered_effect("unrendered part", source);
+    }
+
+    /// Something that the pixels may not show.
+    pub fn unrendered_effect(&mut self, name: &'static str, setting: String) {
+        self.add_effect(name, setting, Outline::default(), true);
     }
 
     pub fn push_clip(&mut self, elements: impl Iterator<Item = PathEl>, even_odd: bool) {
@@ -195,7 +205,7 @@ impl Builder {
         unrendered: bool,
     ) {
         self.flush();
-        let (kind, style) = (Kind::Effect { name, setting }, Style::default());
+        let (kind, style) = (Kind::Effect { name, setting }, Arc::default());
         self.items.push(Item {
             kind,
             outline,
@@ -206,7 +216,21 @@ impl Builder {
         });
     }
 
-    fn add(&mut self, kind: Kind, outline: Outline, style: Style, extent: Rect, unrendered: bool) {
+    fn add(
+        &mut self,
+        kind: Kind,
+        mut outline: Outline,
+        style: Style,
+        extent: Rect,
+        unrendered: bool,
+    ) {
+        // A page may have a million items, most of them like one just before.
+        let recent = || self.items.iter().rev().take(RECENT);
+        if let Some(like) = recent().find(|item| item.outline.verbs == outline.verbs) {
+            outline.verbs = like.outline.verbs.clone();
+        }
+        let like = recent().find(|item| *item.style == style);
+        let style = like.map_or_else(|| Arc::new(style), |item| item.style.clone());
         let item = Item { kind, outline, style, extent, clip: self.clip(), unrendered };
         // A renderer shows a fill of no area as a hairline, so touching the clip is enough.
         if extent.overlaps(item.clip) && !item.clip.is_zero_area() {

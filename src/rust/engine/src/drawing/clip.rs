@@ -1,7 +1,7 @@
 //! Cuts away the parts of straight paths that a clip hides. R cuts them itself, at a
 //! distance that depends on its version.
 
-use hayro::kurbo::{Point, Rect};
+use super::geometry::{Point, Rect};
 
 use super::outline::Subpath;
 
@@ -46,6 +46,15 @@ pub fn polyline(part: &Subpath, clip: Rect, reach: f64, starts: &mut Vec<f32>) -
         }
     }
     pieces.into_iter().map(|points| Subpath::polyline(points, false)).collect()
+}
+
+/// The pieces of a line that come within `reach` of `area`, trimmed to its edge.
+pub fn cut_polyline(points: Vec<Point>, area: Rect, reach: f64) -> Vec<Vec<Point>> {
+    if points.len() < 2 {
+        return Vec::new();
+    }
+    let pieces = polyline(&Subpath::polyline(points, false), area, reach, &mut Vec::new());
+    pieces.into_iter().map(|piece| piece.points).collect()
 }
 
 /// The fractions of the way along a line at which it enters and leaves `area`.

@@ -1,19 +1,24 @@
-//! A page as the list of what was drawn on it. PDF and SVG both read into this form.
+//! A page as the list of what was drawn on it. Every vector format reads into this form.
 //!
 //! Lengths are in points, from the top left corner.
 
 mod align;
 mod builder;
+mod cells;
 mod clip;
+pub mod geometry;
 mod outline;
 mod style;
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
-use hayro::kurbo::Rect;
+use self::geometry::Rect;
 
 pub use align::{Change, align};
 pub use builder::{Builder, Letter};
+pub use cells::Cells;
+pub use clip::cut_polyline;
 pub use outline::Outline;
 pub use style::{Paint, Stroke, Style};
 
@@ -22,6 +27,12 @@ pub const SIZE_NOISE: f32 = 0.006;
 
 /// The distance, in points, within which two drawings agree unless the user sets another.
 pub const DEFAULT_TOLERANCE: f32 = 0.05;
+
+/// How much the distance between two points can change when each is rounded to 0.01 points.
+const ROUNDING: f32 = 0.021;
+
+/// A change in a shape's length or thickness that counts at any tolerance.
+const REAL_SHARE: f32 = 0.1;
 
 pub struct Drawing {
     pub page: Rect,
@@ -35,7 +46,8 @@ pub struct Item {
     pub kind: Kind,
     /// A path, the origins of a string's letters, or an image's corners.
     pub outline: Outline,
-    pub style: Style,
+    /// Items that are painted alike may share one.
+    pub style: Arc<Style>,
     /// Holds all the ink that it would put down if it were not clipped.
     pub extent: Rect,
     pub clip: Rect,
@@ -46,8 +58,7 @@ pub struct Item {
 pub enum Kind {
     Path,
     Text(Box<Text>),
-    /// By a digest of its pixels.
-    Image(u64),
+    Image(Box<Cells>),
     /// Anything else that affects the picture, such as a mask or a blend mode.
     Effect {
         name: &'static str,
@@ -77,10 +88,6 @@ impl Drawing {
 
     pub fn same_size(&self, other: &Self, tolerance: f32) -> bool {
         near(self.page, other.page, tolerance)
-    }
-
-    pub fn agrees(&self, other: &Self, tolerance: f32) -> bool {
-        self.same_size(other, tolerance) && align(self, other, tolerance).is_empty()
     }
 
     /// Equal for drawings that differ by less than 0.01 points, unless rounding falls between them.
@@ -126,13 +133,40 @@ impl Item {
         match &self.kind {
             Kind::Path => digest(&self.outline.verbs),
             Kind::Text(text) => digest(&text.string),
-            Kind::Image(pixels) => *pixels,
+            Kind::Image(cells) => cells.digest,
             Kind::Effect { name, setting } => digest(&(name, setting)),
         }
     }
 
+    pub fn same_content(&self, other: &Self) -> bool {
+        match (&self.kind, &other.kind) {
+            (Kind::Path, Kind::Path) => self.outline.verbs == other.outline.verbs,
+            (Kind::Image(a), Kind::Image(b)) => a.agrees(b),
+            _ => self.content() == other.content(),
+        }
+    }
+
+    /// Whether no point has moved by more than `tolerance`, nor by a real share of the shape.
     pub fn same_place(&self, other: &Self, tolerance: f32) -> bool {
-        self.outline.distance(&other.outline).is_some_and(|distance| distance <= tolerance)
+        self.outline.distance(&other.outline).is_some_and(|distance| {
+            distance <= tolerance && (distance <= ROUNDING / 2.0 || self.same_bulk(other))
+        })
+    }
+
+    /// A thin bar can lose a fifth of its ink while no corner moves by the tolerance.
+    fn same_bulk(&self, other: &Self) -> bool {
+        let line = self.style.stroke.as_ref();
+        let width = line.map_or(0.0, |line| line.width);
+        let caps = line.filter(|line| line.cap != geometry::Cap::Butt).map_or(0.0, |_| width);
+        let is_near =
+            |a: f32, b: f32, pen: f32| (a - b).abs() <= ROUNDING.max(REAL_SHARE * (a.min(b) + pen));
+        let ([length, thickness], [other_length, other_thickness]) =
+            (self.outline.bulk(), other.outline.bulk());
+        match self.kind {
+            Kind::Path if self.noun() == "line" => is_near(length, other_length, caps),
+            Kind::Path | Kind::Image(_) => is_near(thickness, other_thickness, width),
+            _ => true,
+        }
     }
 
     /// A clip matters only where it cuts.
@@ -152,7 +186,7 @@ impl Item {
     pub fn agrees(&self, other: &Self, tolerance: f32) -> bool {
         self.same_place(other, tolerance)
             && self.style.agrees(&other.style, tolerance)
-            && self.content() == other.content()
+            && self.same_content(other)
             && self.same_font(other)
             && self.same_clip(other, tolerance)
     }

@@ -1,16 +1,18 @@
 //! Paths, in one spelling for each shape.
 
-use hayro::kurbo::{PathEl, Point, QuadBez, Rect};
+use std::sync::Arc;
+
+use super::geometry::{PathEl, Point, QuadBez, Rect, Vec2};
 
 /// Points this close are one point.
 const COINCIDENT: f64 = 1e-3;
 
 /// A path or a list of points, stored compactly: a page may have a million.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Outline {
     /// As in SVG: `M`, `L`, `C` and `Z`.
-    pub verbs: Vec<u8>,
-    pub points: Vec<[f32; 2]>,
+    pub verbs: Arc<[u8]>,
+    pub points: Box<[[f32; 2]]>,
 }
 
 /// One connected piece of a path.
@@ -112,19 +114,34 @@ pub fn bounds(mut points: impl Iterator<Item = Point>) -> Rect {
 impl Outline {
     pub fn of_points(points: impl IntoIterator<Item = Point>) -> Self {
         Self {
-            verbs: Vec::new(),
+            verbs: Arc::default(),
             points: points.into_iter().map(|p| [p.x as f32, p.y as f32]).collect(),
         }
     }
 
     pub fn of_parts(parts: &[Subpath]) -> Self {
-        let mut outline = Self::of_points(parts.iter().flat_map(|part| &part.points).copied());
+        let mut points = Vec::with_capacity(parts.iter().map(|part| part.points.len()).sum());
+        let mut verbs = Vec::with_capacity(points.capacity() + parts.len());
         for part in parts {
-            outline.verbs.push(b'M');
-            outline.verbs.extend(&part.verbs);
-            outline.verbs.extend(part.closed.then_some(b'Z'));
+            points.extend(part.points.iter().map(|p| [p.x as f32, p.y as f32]));
+            verbs.push(b'M');
+            verbs.extend(&part.verbs);
+            verbs.extend(part.closed.then_some(b'Z'));
         }
-        outline
+        Self { verbs: verbs.into(), points: points.into() }
+    }
+
+    /// The length of the line through its points, and the thickness of the polygon that they make.
+    pub fn bulk(&self) -> [f32; 2] {
+        let Some(&[x, y]) = self.points.first() else { return [0.0; 2] };
+        let from_start = |[to_x, to_y]: [f32; 2]| Vec2::new((to_x - x).into(), (to_y - y).into());
+        let (mut length, mut twice_area, mut last) = (0.0, 0.0, Vec2::ZERO);
+        for point in self.points.iter().copied().map(from_start) {
+            (length, twice_area) =
+                (length + (point - last).hypot(), twice_area + last.cross(point));
+            last = point;
+        }
+        [length, twice_area.abs() / (length + last.hypot()).max(COINCIDENT)].map(|size| size as f32)
     }
 
     pub fn is_closed(&self) -> bool {

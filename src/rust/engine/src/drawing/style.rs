@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use hayro::kurbo::{Affine, Cap, Join, Point};
+use super::geometry::{Affine, Cap, Join, Point};
 
 use super::{Builder, Outline, SIZE_NOISE, digest};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Paint {
     Solid([u8; 4]),
     Pattern(Arc<Pattern>),
 }
 
 /// A gradient or a tiling: a digest of its colours, and points that fix its place.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Pattern {
     pub name: &'static str,
     content: u64,
@@ -70,7 +70,7 @@ impl Paint {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Stroke {
     pub paint: Paint,
     pub width: f32,
@@ -131,7 +131,7 @@ fn within(tolerance: f32, a: &[f32], b: &[f32]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() <= tolerance)
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Style {
     pub fill: Option<Paint>,
     pub even_odd: bool,

@@ -155,7 +155,7 @@ fn recolourings(old: &Item, new: &Item, is_in_place: bool, tolerance: f32) -> Ve
             _ => Some(format!("{} -> {}", name(a), name(b))),
         })
         .collect();
-    if matches!(old.kind, Kind::Image(_)) && old.content() != new.content() {
+    if matches!(old.kind, Kind::Image(_)) && !old.same_content(new) {
         changes.push("other pixels".into());
     }
     changes

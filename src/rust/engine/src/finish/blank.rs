@@ -10,7 +10,7 @@ use crate::pixels::{Page, to_bytes};
 type Rgba = [u8; 4];
 
 /// No device needs more for a blank PDF or SVG page.
-const BLANK_DRAWING_BYTES: usize = 32 << 10;
+pub const BLANK_DRAWING_BYTES: usize = 32 << 10;
 
 /// Nor more than this for a blank PostScript page, after the prolog.
 const BLANK_POSTSCRIPT_BYTES: usize = 1 << 10;

@@ -18,6 +18,7 @@ use serde::Deserialize;
 
 pub use self::bytes::read;
 use self::bytes::{ends_with_marker, unpack, unpacked_length};
+pub use self::fonts::{FontMetrics, font_metrics};
 pub use self::format::has_picture_suffix;
 pub use self::picture::Picture;
 pub use self::png::chunks as png_chunks;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::format::{self, Format};
-use super::portable::Carried;
+use super::portable::{self, Carried, PortableSvg};
 use super::{Document, Rendering, pdf, png, postscript, raster, svg, tiff};
 use crate::drawing::Drawing;
 use crate::error::{InFile, guard};
@@ -30,7 +30,13 @@ impl<'a> Picture<'a> {
                 Format::Raster(format) => Box::new(raster::Raster::open(bytes, format)?),
                 Format::Tiff => Box::new(tiff::Tiff::open(bytes)?),
                 Format::Pdf => Box::new(pdf::Pdf::open(bytes, rendering.dpi)?),
-                Format::Svg => Box::new(svg::Svg::open(bytes, rendering.dpi)?),
+                Format::Svg => {
+                    let bytes = portable::as_written(bytes);
+                    match PortableSvg::open(&bytes, rendering.dpi)? {
+                        Some(portable) => Box::new(portable),
+                        None => Box::new(svg::Svg::open(bytes, rendering.dpi)?),
+                    }
+                }
                 Format::PostScript => {
                     Box::new(postscript::PostScript::open(bytes, rendering, progress)?)
                 }
@@ -65,7 +71,7 @@ impl<'a> Picture<'a> {
 
     pub fn carried(path: &Path, carried: Carried) -> Result<Self> {
         let document = guard(|| carried.open()).in_file(path)?;
-        Ok(Self { path: path.to_owned(), document: Box::new(document) })
+        Ok(Self { path: path.to_owned(), document })
     }
 
     /// The cheap check that a file is whole. A format that gdiff cannot read passes,

@@ -1,5 +1,6 @@
 //! Reads a PDF page as a drawing, by standing in for hayro's renderer.
 
+use crate::drawing::geometry::{Affine, BezPath, Point, Rect, Shape};
 use hayro::hayro_interpret::font::{Glyph, GlyphId, GlyphRun, PositionedGlyph};
 use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::hayro_interpret::pattern::{Pattern, ShadingPattern};
@@ -9,12 +10,11 @@ use hayro::hayro_interpret::{
     FillRule, Image, ImageData, ImageDrawProps, InterpreterCache, InterpreterSettings, SoftMask,
     TransformExt,
 };
-use hayro::kurbo::{Affine, BezPath, Point, Rect, Shape};
 use hayro_syntax::object::{Array, Dict, Name, Object};
 use hayro_syntax::page::Page;
 
 use super::operators::FontNames;
-use crate::drawing::{Builder, Drawing, Letter, Paint, Stroke, Style, digest};
+use crate::drawing::{Builder, Cells, Drawing, Letter, Paint, Stroke, Style, digest};
 
 /// Colours sampled along a gradient: more than any page has pixels to show.
 const GRADIENT_SAMPLES: usize = 2048;
@@ -253,23 +253,23 @@ impl<'a> Device<'a> for Reader {
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
         self.composite(props.soft_mask.as_ref(), props.blend_mode);
         let bounds = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
-        let mut content = (0, None);
+        let mut content = (Cells::default(), None);
         match image {
             Image::Raster(raster) => raster.with_rgba(
                 |colours, alpha| {
                     let (ImageData::Rgb(interpret::RgbData { data, .. })
                     | ImageData::Luma(interpret::LumaData { data, .. })) = &colours;
-                    let alpha = alpha
-                        .filter(|alpha| alpha.data.iter().any(|&a| a != 255))
-                        .map(|a| (a.width, a.data));
-                    content.0 = digest(&(colours.width(), data, alpha, colours.interpolate()));
+                    let alpha = alpha.filter(|alpha| alpha.data.iter().any(|&a| a != 255));
+                    let (alpha_width, alpha) = alpha.map(|a| (a.width, a.data)).unwrap_or_default();
+                    let layout = (colours.width(), data.len(), alpha_width, colours.interpolate());
+                    content.0 = Cells::new(&layout, [&data[..], &alpha].concat());
                 },
                 None,
             ),
             Image::Stencil(stencil) => stencil.with_stencil(
                 |shape, paint| {
                     content = (
-                        digest(&(shape.width, shape.data, shape.interpolate)),
+                        Cells::new(&(shape.width, shape.interpolate), shape.data),
                         Some(self.paint(paint)),
                     )
                 },

@@ -1,101 +1,107 @@
-//! The portable PNG: an ordinary image that carries the PDF it was rendered from.
-//! `docs/formats.md` describes the chunk.
+//! The portable device's files. `docs/formats.md` describes them.
+//!
+//! ```text
+//! display list ─▶ scene ─▶ SVG ─▶ scene ─▶ pixels, and the PNG that carries the SVG
+//!   (recording)     (write)  (parse)  └──▶ drawing (reader)
+//! ```
 
-mod sizes;
-mod unicode;
+mod carried;
+mod compose;
+mod display_list;
+mod image;
+mod markup;
+pub mod note;
+mod parse;
+pub mod pdf_based;
+mod reader;
+mod recording;
+mod render;
+mod scene;
+mod text;
+mod user_font;
+mod write;
 
-use sirocco::deflate::Level;
+pub use self::carried::{Carried, has_chunk};
+use self::scene::Scene;
+use super::{Document, vector_size};
+use crate::drawing::Drawing;
+use crate::pixels::{Page, Size};
+use crate::{Error, Result};
 
-use super::pdf::Pdf;
-use super::png::{Chunk, chunks};
-use super::{Document, unpack};
-use crate::Result;
-use crate::pixels::{Encoded, write_png};
-
-/// Ancillary, private and unsafe to copy, so an editor that changes the pixels drops it.
-const CHUNK: [u8; 4] = *b"gdIF";
-const FORMAT: u8 = 1;
-
-pub fn has_chunk(file: &[u8]) -> bool {
-    chunks(file).flatten().any(|chunk| chunk.name == CHUNK)
+/// A page as the recorder left it.
+pub struct Recorded {
+    pub svg: Vec<u8>,
+    /// The pixels to the inch of its PNG.
+    pub dpi: u16,
 }
 
-/// The drawing in a portable PNG.
-pub struct Carried {
-    /// One page from R's `pdf()`, uncompressed, with its strings in UTF-8.
-    pdf: Vec<u8>,
-    dpi: u16,
-}
-
-impl Carried {
-    pub fn new(mut pdf: Vec<u8>, dpi: u16) -> Self {
-        blank_out_dates(&mut pdf);
-        sizes::hide_notes(&mut pdf);
-        Self { pdf, dpi }
-    }
-
-    /// The drawing in `file`, if it has one and its pixels are still those drawn from it.
-    pub fn find(file: &[u8]) -> Result<Option<Self>> {
-        let Some(chunk) =
-            chunks(file).flatten().find(|chunk| chunk.name == CHUNK).filter(Chunk::is_intact)
-        else {
-            return Ok(None);
-        };
-        let &[FORMAT, dpi_high, dpi_low, a, b, c, d, ref packed @ ..] = chunk.data else {
-            return Ok(None);
-        };
-        let mut pixels = crc32fast::Hasher::new();
-        for chunk in chunks(file) {
-            let chunk = chunk?;
-            match &chunk.name {
-                b"IDAT" => pixels.update(chunk.data),
-                b"IHDR" if !chunk.is_intact() => return Ok(None),
-                _ => {}
-            }
-        }
-        if pixels.finalize() != u32::from_be_bytes([a, b, c, d]) {
+impl Recorded {
+    /// `None` for a file that is not a display list.
+    pub fn read(file: &[u8]) -> Result<Option<Self>> {
+        if !file.starts_with(display_list::SIGNATURE) {
             return Ok(None);
         }
-        Ok(Some(Self {
-            pdf: unpack(sirocco::Format::Zlib, packed)?,
-            dpi: u16::from_be_bytes([dpi_high, dpi_low]),
-        }))
+        let (scene, dpi) = recording::read(file)?;
+        Ok(Some(Self { svg: write::write(&scene), dpi }))
     }
 
-    /// The pair with its exact font sizes, if both have a note of them.
-    pub fn at_finest_sizes(mut pair: [Self; 2]) -> [Self; 2] {
-        if pair.iter().all(|carried| sizes::has_notes(&carried.pdf)) {
-            pair.iter_mut().for_each(|carried| sizes::apply_notes(&mut carried.pdf));
-        }
-        pair
-    }
-
-    pub(super) fn open(&self) -> Result<Pdf> {
-        Pdf::open(unicode::with_utf8_fonts(&self.pdf)?, self.dpi.into())
-    }
-
-    pub fn to_png(&self) -> Result<Vec<u8>> {
-        let document = self.open()?;
-        document.check()?;
-        let image = Encoded::from_page(document.pixels(0)?, Level::DEFAULT)?;
-        let header =
-            [&[FORMAT][..], &self.dpi.to_be_bytes(), &crc32fast::hash(image.zlib()).to_be_bytes()]
-                .concat();
-        let chunk =
-            [header, sirocco::compress(sirocco::Format::Zlib, Level::DEFAULT, &self.pdf)].concat();
-        write_png(&image, &[(CHUNK, &chunk)])
+    pub fn into_png(self) -> Result<Vec<u8>> {
+        Carried::Svg(self.svg, self.dpi).to_png()
     }
 }
 
-/// Overwrites in place, because the rest of the file is found by its offsets.
-fn blank_out_dates(pdf: &mut [u8]) {
-    let header = memchr::memmem::find(pdf, b"endobj").unwrap_or(0);
-    for line in pdf[..header].split_mut(|&byte| byte == b'\n') {
-        if [&b"/CreationDate"[..], b"/ModDate", b"/Producer"]
-            .iter()
-            .any(|key| line.starts_with(key))
-        {
-            line.fill(b' ');
+/// A portable SVG without what an editor, git or a snapshot adds to it. Any other file stays.
+pub fn as_written(mut file: Vec<u8>) -> Vec<u8> {
+    const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+    let start = if file.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    if file[start..].starts_with(write::START.as_bytes()) {
+        file.drain(..start);
+        file.truncate(note::svg_length(&file));
+        if memchr::memchr(b'\r', &file).is_some() {
+            let mut lines = file.split(|&byte| byte == b'\n');
+            let without_return = |line: &[u8]| line.strip_suffix(b"\r").unwrap_or(line).to_vec();
+            file = lines.by_ref().map(without_return).collect::<Vec<_>>().join(&b'\n');
         }
+    }
+    file
+}
+
+/// A portable SVG. One that was edited is left to the reader of any other SVG.
+pub(super) struct PortableSvg {
+    scene: Scene,
+    size: Size,
+    dpi: f32,
+}
+
+impl PortableSvg {
+    /// `file` is [`as_written`].
+    pub fn open(file: &[u8], dpi: f32) -> Result<Option<Self>> {
+        let scene = file.starts_with(write::START.as_bytes()).then(|| parse::parse(file));
+        let Some(scene) = scene.flatten() else { return Ok(None) };
+        let size = vector_size(scene.size.width as f32, scene.size.height as f32, dpi)?;
+        Ok(Some(Self { scene, size, dpi }))
+    }
+
+    fn open_own(file: &[u8], dpi: f32) -> Result<Self> {
+        Self::open(file, dpi)?.ok_or_else(|| Error::damaged("its drawing cannot be read"))
+    }
+}
+
+impl Document for PortableSvg {
+    fn page_count(&self) -> Result<usize> {
+        Ok(1)
+    }
+
+    fn pixels(&self, _page: usize) -> Result<Page<'_>> {
+        let pixels = render::render(&self.scene, self.size, f64::from(self.dpi) / 72.0)?;
+        Ok(Page::premultiplied(self.size, pixels))
+    }
+
+    fn has_drawing(&self) -> bool {
+        true
+    }
+
+    fn drawing(&self, _page: usize) -> Result<Drawing> {
+        reader::read(&self.scene)
     }
 }

@@ -1,10 +1,12 @@
 //! Reads resvg's tree as a drawing.
 
-use hayro::kurbo::{Affine, Cap, Join, ParamCurve, PathEl, PathSeg, Point, Rect, segments};
+use crate::drawing::geometry::{
+    Affine, Cap, Join, ParamCurve, PathEl, PathSeg, Point, Rect, segments,
+};
 use resvg::tiny_skia::{self, PathSegment};
 use resvg::usvg::{self, Group, ImageKind, Node};
 
-use crate::drawing::{Builder, Drawing, Letter, Paint, Stroke, Style, digest};
+use crate::drawing::{Builder, Cells, Drawing, Letter, Paint, Stroke, Style, digest};
 use crate::load::fonts::Face;
 
 const EVERYWHERE: Rect = Rect::new(-1e6, -1e6, 1e6, 1e6);
@@ -210,12 +212,12 @@ fn read_image(builder: &mut Builder, image: &usvg::Image, transform: Affine) {
         | ImageKind::GIF(data)
         | ImageKind::WEBP(data) => {
             // By pixels, so that the encoder does not matter.
-            let pixels = image::load_from_memory(data).map(|image| image.into_rgba16().into_raw());
-            let content = pixels.map_or_else(|_| digest(data), |pixels| digest(&pixels));
+            let pixels = image::load_from_memory(data).map(|image| image.into_rgba8().into_raw());
+            let undecoded = pixels.is_err().then(|| digest(data));
             let bounds =
                 Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
-            let content = digest(&(content, bounds.width() as u64, image.rendering_mode() as u8));
-            builder.image(content, None, bounds, transform);
+            let layout = (undecoded, bounds.width() as u64, image.rendering_mode() as u8);
+            builder.image(Cells::new(&layout, pixels.unwrap_or_default()), None, bounds, transform);
         }
     }
 }

@@ -1,29 +1,14 @@
 //! The exact font sizes of a page, which `pdf()` rounds to whole points.
 //!
-//! `src/text-sizes.c` follows each string with another, which notes the factor that rounding
-//! lost. All edits here are in place, because the rest of the file is found by its offsets.
+//! A comment after each string notes the factor that rounding lost. The edits here are in place,
+//! because the rest of the file is found by its offsets.
 
 use memchr::memmem;
 
-/// Starts a note as it is drawn, and as the comment that it is stored as.
-const DRAWN: &[u8] = b" Tm (\x01size ";
+/// Starts a note.
 const STORED: &[u8] = b"\n%size ";
 /// A factor is written as `1.0250`.
 const FACTOR_BYTES: usize = 6;
-
-/// Turns each note into a comment, so that the page looks as it would without them.
-pub fn hide_notes(pdf: &mut [u8]) {
-    for at in positions(pdf, DRAWN) {
-        hide_note(pdf, at);
-    }
-}
-
-fn hide_note(pdf: &mut [u8], at: usize) -> Option<()> {
-    let factor: [u8; FACTOR_BYTES] = *pdf[at + DRAWN.len()..].first_chunk()?;
-    let start = memchr::memrchr(b'\n', &pdf[..at])?;
-    let end = at + memchr::memchr(b'\n', &pdf[at..])?;
-    overwrite(&mut pdf[start..end], &[STORED, &factor].concat())
-}
 
 pub fn has_notes(pdf: &[u8]) -> bool {
     memmem::find(pdf, STORED).is_some()

@@ -1,6 +1,6 @@
 //! Makes a valid PDF of one whose strings are UTF-8.
 //!
-//! The portable device has `pdf()` pass text through unconverted, so none is lost.
+//! Its fonts declare a one-byte encoding all the same.
 //! Here an update at the end of the file replaces each one-byte font with a bundled
 //! face that reads UTF-8.
 
