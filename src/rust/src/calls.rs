@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use extendr_api::prelude::{Raw, list};
 use gdiff_engine::{
     Error, FontMetrics, Progress, Rendering, Result, compare, explain, features, files, finish,
-    font_metrics, report, snapshot, store,
+    font_metrics, report, snapshot, stitch, store,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -78,6 +78,10 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
         "prepareMigration" => {
             let (baseline, plain, page, dpi): (PathBuf, PathBuf, PathBuf, _) = parse(arguments)?;
             reply(snapshot::prepare_migration(&baseline, &plain, &page, dpi)?)
+        }
+        "stitch" => {
+            let (tiles, path): (Vec<_>, PathBuf) = parse(arguments)?;
+            reply(stitch::stitch(&tiles, &path, progress)?)
         }
         "digests" => {
             let (paths,): (Vec<_>,) = parse(arguments)?;

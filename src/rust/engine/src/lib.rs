@@ -16,6 +16,7 @@
 //! | [`finish`] | Checks the files that devices have just written |
 //! | [`files`] | Questions about single files |
 //! | [`snapshot`] | The notes in snapshots, and their migration |
+//! | [`stitch`] | One picture from parts of screenshots |
 //! | [`features`] | Gherkin files as lists of scenarios |
 
 #![forbid(unsafe_code)]
@@ -28,6 +29,7 @@ pub mod files;
 pub mod finish;
 pub mod report;
 pub mod snapshot;
+pub mod stitch;
 pub mod store;
 
 mod drawing;
