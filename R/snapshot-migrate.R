@@ -39,7 +39,7 @@ plainPdfDevice <- function(arguments) {
   fixed <- list(
     family = if (isKnown) arguments$family else "Helvetica",
     # Its ASCII has the straight quotes that format 1 measured.
-    encoding = "PDFDoc.enc",
+    encoding = "CP1250.enc",
     paper = "special",
     colormodel = "srgb",
     useDingbats = FALSE,

@@ -71,6 +71,13 @@ rbind(
     "at most 1.5 times"
   ),
   measure(
+    '`gdiffPackage("graphics", device = portableDevice())`',
+    "the same",
+    fastest(function() gdiffPackage("graphics", device = portableDevice())),
+    plainly,
+    "faster"
+  ),
+  measure(
     "Two Rscripts that fork for each topic",
     "the same",
     fastest(forkBothSides),

@@ -3,13 +3,15 @@
 # Forty figures, a page each.
 gallery <- inWorkspace(function() {
   library(grid)
+  # R 4.0 changed the default.
+  palette(c("black", "red", "green3", "blue"))
   figures <- expression(
     plot(cars),
-    hist(precip),
+    hist(precip, col = "grey"),
     barplot(VADeaths, legend.text = TRUE),
-    boxplot(len ~ dose, ToothGrowth),
+    boxplot(len ~ dose, ToothGrowth, col = "grey"),
     pie(1:5),
-    dotchart(VADeaths),
+    fourfoldplot(UCBAdmissions),
     image(volcano),
     contour(volcano),
     persp(volcano, shade = 0.5),
@@ -52,7 +54,7 @@ gallery <- inWorkspace(function() {
       family = "Fira Mono"
     ),
     plot(1, xlab = expression(Delta * Omega + mu %+-% bgroup("(", atop(x, y), ")"))),
-    plot(density(precip), lty = 4, xlim = c(30, 40))
+    plot(cars, type = "l", lty = 4, xlim = c(10, 15))
   )
   for (figure in figures) {
     if (startsWith(format(figure)[1], "grid.") && !startsWith(format(figure)[1], "grid.show")) {

@@ -48,12 +48,12 @@ pub fn polyline(part: &Subpath, clip: Rect, reach: f64, starts: &mut Vec<f32>) -
     pieces.into_iter().map(|points| Subpath::polyline(points, false)).collect()
 }
 
-/// The pieces of a line that come within `reach` of `area`, trimmed to its edge.
+/// The pieces of a line that lie in `area`, unless all of it stays within `reach` of that.
 pub fn cut_polyline(points: Vec<Point>, area: Rect, reach: f64) -> Vec<Vec<Point>> {
-    if points.len() < 2 {
-        return Vec::new();
+    if points.iter().all(|point| area.inflate(reach, reach).contains(*point)) {
+        return vec![points];
     }
-    let pieces = polyline(&Subpath::polyline(points, false), area, reach, &mut Vec::new());
+    let pieces = polyline(&Subpath::polyline(points, false), area, 0.0, &mut Vec::new());
     pieces.into_iter().map(|piece| piece.points).collect()
 }
 
