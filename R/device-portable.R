@@ -53,14 +53,16 @@ portableDefaults <- list(res = 96, pointsize = 12, bg = "white", fg = "black", f
 newPortableDevice <- function(arguments, suffix) {
   loadRecorderHere()
   open <- bquote({
-    sizes <- c(72 * width, 72 * height, .(arguments$pointsize), .(arguments$res))
-    colours <- .(c(arguments$fg, arguments$bg))
+    sizes <- c(72 * width, 72 * height, pointsize, .(arguments$res))
+    colours <- c(.(arguments$fg), bg)
     # As for R's own devices, `name` has each % doubled.
     name <- gsub("%%", "%", name, fixed = TRUE)
     open <- getNativeSymbolInfo("gdiff_open_recorder", "gdiffrecorder")
-    do.call(".Call", list(open, name, .(suffix), sizes, colours, .(enc2utf8(arguments$family))))
+    do.call(".Call", list(open, name, .(suffix), sizes, colours, enc2utf8(family)))
   })
-  parameters <- c(formals(function(name) NULL), arguments[c("width", "height")], alist(... = ))
+  # A document's chunk may give its own.
+  ofChunk <- arguments[c("width", "height", "pointsize", "bg", "family")]
+  parameters <- c(formals(function(name) NULL), ofChunk)
   device <- gdiffDevice("portable", suffix, standalone(parameters, open))
   device$arguments <- arguments
   class(device) <- c("gdiffPortableDevice", class(device))

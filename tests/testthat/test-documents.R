@@ -99,13 +99,14 @@ test_that("a document reads its files and params, and writes nothing beside itse
       "b",
       "for (file in c('new', paste0('notes', '/log.txt'), '../data/new')) cat(1, file = file)"
     ),
-    chunk("c, dev.args = list(pointsize = params$n * 4)", "plot(1)"),
+    chunk("c, dev.args = list(pointsize = params$n * 4, bg = 'red')", "plot(1)"),
     chunk("d", "plot(1)")
   )
   before <- contentsOf("project")
   params <- list(control = list(), test = list(n = 3))
-  x <- gdiffDocuments("project/doc/it's 100%.Rmd", params = params)
-  expect_equal(statusOf(x), c("different", "different", "identical"))
+  devices <- list(pdfDevice(), portableDevice())
+  x <- gdiffDocuments("project/doc/it's 100%.Rmd", params = params, device = devices)
+  expect_equal(statusOf(x), rep(c("different", "different", "identical"), each = 2))
   expect_equal(contentsOf("project"), before)
 })
 
