@@ -9,7 +9,8 @@
 #'   anti-aliased edges.
 #' * `perceptualMetric()` counts the changes that a viewer could see, by Yee's model.
 #' * `drawingMetric()` passes a pair that has the same shapes, styles and text, however
-#'   they rasterise. It needs PDF, SVG or [portableDevice()] files.
+#'   they rasterise, unless far more pixels changed than `tolerance` accounts for. It needs PDF,
+#'   SVG or [portableDevice()] files, and any other file makes its pair broken.
 #'
 #' The tolerant and perceptual metrics let low-contrast detail pass, such as a thin grey line
 #' or a pale grid. For charts, `drawingMetric()` is the safer way to forgive rendering.

@@ -1,10 +1,11 @@
 #!/bin/sh
 # Installs, as root on Debian, what only the full test suite needs: linters, other versions
-# of R, an sshd, a browser, and a Docker image that holds R and nothing else.
+# of R, an sshd, a browser, a PDF viewer, and a Docker image that holds R and nothing else.
 set -eu
 . "$(dirname "$0")/apt.sh"
 
-apt_install chromium mmdebstrap node-typescript openssh-client openssh-server procps r-cran-lintr
+apt_install chromium mmdebstrap node-typescript openssh-client openssh-server poppler-utils procps \
+  r-cran-lintr
 mkdir -p /run/sshd
 
 conda_r() {

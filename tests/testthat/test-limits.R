@@ -1,42 +1,3 @@
-pdfOf <- function(...) {
-  objects <- sprintf("%d 0 obj\n%s\nendobj\n", seq_len(...length()), c(...))
-  starts <- cumsum(c(9, nchar(objects)))
-  fromBytes(charToRaw(paste(
-    collapse = "",
-    c(
-      "%PDF-1.4\n",
-      objects,
-      sprintf("xref\n0 %d\n0000000000 65535 f \n", length(starts)),
-      sprintf("%010d 00000 n \n", head(starts, -1)),
-      sprintf(
-        "trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n",
-        length(starts),
-        max(starts)
-      )
-    )
-  )))
-}
-stream <- function(content, keys = "") {
-  sprintf("<< %s /Length %d >>\nstream\n%s\nendstream", keys, nchar(content), content)
-}
-onePage <- function(content, resources = "", ..., size = 100) {
-  pdfOf(
-    "<< /Type /Catalog /Pages 2 0 R >>",
-    "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-    sprintf(
-      "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 %d %d] /Contents 4 0 R /Resources << %s >> >>",
-      size,
-      size,
-      resources
-    ),
-    stream(content),
-    ...
-  )
-}
-form <- function(content, resources) {
-  stream(content, sprintf("/Subtype /Form /BBox [0 0 9 9] /Resources << %s >>", resources))
-}
-
 expectBroken <- function(name, control, test, message) {
   row <- compareWritten(name, control, test)
   expect_equal(row$status, "broken")
@@ -147,10 +108,10 @@ test_that("PDF objects that refer to themselves or multiply are broken", {
   expectBroken(
     "a.pdf",
     onePage(""),
-    onePage("/X Do", uses(5), form("/X Do /X Do", uses(5))),
+    onePage("/X Do", uses(5), pdfForm("/X Do /X Do", uses(5))),
     "refers to itself"
   )
-  doubling <- c(form("/X Do /X Do", uses(6:45)), form("0 0 9 9 re f", ""))
+  doubling <- c(pdfForm("/X Do /X Do", uses(6:45)), pdfForm("0 0 9 9 re f", ""))
   expectBroken(
     "a.pdf",
     onePage(""),
@@ -164,7 +125,7 @@ test_that("PDF objects that refer to themselves or multiply are broken", {
 test_that("patterns and masks that use themselves end", {
   tiles <- "/Pattern << /P 5 0 R >>"
   fill <- "/Pattern cs /P scn 0 0 9 9 re f 1 1 8 8 re f"
-  pattern <- stream(
+  pattern <- pdfStream(
     fill,
     sprintf(
       "/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 9 9] /XStep 9 /YStep 9
@@ -178,7 +139,7 @@ test_that("patterns and masks that use themselves end", {
   expectBroken(
     "a.pdf",
     onePage(""),
-    onePage(masked, masks, form(masked, masks)),
+    onePage(masked, masks, pdfForm(masked, masks)),
     "refers to itself"
   )
 })

@@ -1,5 +1,7 @@
 //! Compares pairs of pictures, found in directories or listed one by one.
 
+mod doubt;
+mod drawings;
 mod images;
 mod judge;
 pub(crate) mod lost;
@@ -7,11 +9,12 @@ mod metric;
 mod page;
 mod paint;
 mod settings;
-mod testimony;
 mod verdict;
+mod witness;
 
 use serde::Deserialize;
 
+pub(crate) use self::doubt::hidden_change;
 pub use self::images::Destination;
 use self::images::Images;
 use self::judge::judge;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::metric::{Judge, Mark, exact};
 use super::paint::Painter;
+use super::witness::Witness;
 use super::{Settings, Style};
 use crate::pixels::{Band, Encoded, Page, Size, scan};
 use crate::{Progress, Result};
@@ -37,9 +38,11 @@ impl PageDifference {
     }
 }
 
+/// A `witness` is shown every pixel that differs, outside the ignored boxes.
 pub fn compare_pages(
     pages: [Page; 2],
     settings: &Settings,
+    mut witness: Option<&mut Witness>,
     progress: &Progress,
 ) -> Result<PageDifference> {
     let [control, test] = pages.each_ref().map(|page| page.size);
@@ -53,6 +56,11 @@ pub fn compare_pages(
 
     scan(pages, judge.margin(), progress, |bands, rows| {
         marks.find(bands, rows.start..rows.end.min(overlap.height), &judge, &settings.ignore);
+        if let Some(witness) = &mut witness {
+            for (&y, marks) in marks.differing.iter().zip(marks.marks.chunks(overlap.width)) {
+                witness.observe(bands, y, Mark::positions(marks, |mark| mark == Mark::CHANGED));
+            }
+        }
         judge.refine(bands, &marks.differing, &mut marks.marks);
         differs |= !marks.differing.is_empty();
         changed += exact::count_changed(&marks.marks);

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use super::drawings::compare_drawn;
 use super::page::{PageDifference, compare_pages};
-use super::testimony::{Testimony, consult_drawings};
 use super::{Metric, Settings};
 use crate::error::{InFile, guard};
-use crate::load::{Picture, portable};
+use crate::load::{Picture, Unseen, portable};
 use crate::pixels::{Encoded, write_png};
 use crate::progress::both;
 use crate::row::{Row, Status};
@@ -65,6 +65,16 @@ struct PageOutcome {
     beyond_pixels: Option<String>,
 }
 
+impl PageOutcome {
+    fn differs(&self) -> bool {
+        self.difference.is_visible() || self.beyond_pixels.is_some()
+    }
+
+    fn fails(&self) -> bool {
+        self.difference.changed > 0 || self.beyond_pixels.is_some()
+    }
+}
+
 fn compare_pictures(
     pictures: &[Picture; 2],
     settings: &Settings,
@@ -78,17 +88,21 @@ fn compare_pictures(
         _ => progress.map(&pages, compare)?,
     };
     let area: usize = outcomes.iter().map(|page| page.difference.area).sum();
-    let mut changed: Vec<_> =
-        outcomes.into_iter().filter(|page| page.difference.image.is_some()).collect();
-    let substitutions = pictures.each_ref().map(Picture::substitutions);
-    if changed.is_empty() && substitutions[0] == substitutions[1] {
-        return Ok((Row::identical(), None));
-    }
-
-    let pixels: usize = changed.iter().map(|page| page.difference.changed).sum();
+    let pixels: usize = outcomes.iter().map(|page| page.difference.changed).sum();
     let percent = 100.0 * pixels as f64 / area as f64;
     let within_limits = pixels as f64 <= settings.max_pixels || percent <= settings.max_percent;
-    let passes = within_limits && changed.iter().all(|page| page.beyond_pixels.is_none());
+    let mut passes = within_limits && outcomes.iter().all(|page| page.beyond_pixels.is_none());
+    let mut unseen = None;
+    if passes {
+        let has_equal_pixels = !outcomes.iter().any(PageOutcome::differs);
+        unseen = Unseen::difference(&both(pictures, Picture::unseen)?, has_equal_pixels);
+        passes = unseen.is_none();
+    }
+    let substitutions = pictures.each_ref().map(Picture::substitutions);
+    if passes && !outcomes.iter().any(PageOutcome::differs) && substitutions[0] == substitutions[1]
+    {
+        return Ok((Row::identical(), None));
+    }
     if passes && substitutions[0] != substitutions[1] {
         let missing = substitutions.concat().join(", ");
         return Err(Error::Unsupported(format!(
@@ -98,13 +112,18 @@ fn compare_pictures(
     let mut row = Row {
         pixels: Some(if passes { pixels } else { pixels.max(1) }),
         percent: Some(percent),
-        max_delta: changed.iter().map(|page| page.difference.max_delta).max(),
+        max_delta: outcomes.iter().map(|page| page.difference.max_delta).max(),
         ..Row::bare(if passes { Status::Tolerated } else { Status::Different }, None)
     };
-    if !passes {
-        changed.retain(|page| page.difference.changed > 0 || page.beyond_pixels.is_some());
+    let mut changed = outcomes;
+    if let Some(reason) = unseen {
+        // It belongs to no page, so the first stands for the file.
+        changed.truncate(1);
+        row.note(reason);
+    } else {
+        changed.retain(|page| if passes { page.differs() } else { page.fails() });
+        describe(&mut row, &changed, counts);
     }
-    describe(&mut row, &changed, counts);
     changed.truncate(PAGES_SHOWN);
     row.pages = changed.iter().map(|page| page.number).collect();
     let image =
@@ -149,26 +168,23 @@ fn compare_page(
     }
     let pages = both(pictures, |picture| picture.pixels(page))?;
     let sizes = pages.each_ref().map(|page| page.size);
-    let mut difference = compare_pages(pages, settings, progress)?;
-    let mut beyond_pixels = (sizes[0] != sizes[1])
-        .then(|| format!("sizes differ: {} in control, {} in test", sizes[0], sizes[1]));
-
-    if beyond_pixels.is_none() && pictures.iter().all(Picture::has_drawing) {
-        match consult_drawings(pictures, page, sizes[0].width, &difference, settings)? {
-            Testimony::Same => difference.changed = 0,
-            Testimony::Unseen => {
-                beyond_pixels =
-                    Some("the drawings differ in a way that the pixels do not show".into())
-            }
-            Testimony::Nothing => {}
-        }
-    }
+    let (mut difference, mut beyond_pixels) =
+        if sizes[0] == sizes[1] && pictures.iter().all(Picture::has_drawing) {
+            let (difference, hidden) = compare_drawn(pictures, page, pages, settings, progress)?;
+            (difference, hidden.map(String::from))
+        } else {
+            let resized = (sizes[0] != sizes[1])
+                .then(|| format!("sizes differ: {} in control, {} in test", sizes[0], sizes[1]));
+            (compare_pages(pages, settings, None, progress)?, resized)
+        };
     if beyond_pixels.is_none() && !difference.is_visible() {
         match both(pictures, |picture| picture.snapped_text(page))? {
             [Some(old), Some(new)] if old.has_moved_text(&new) => {
                 beyond_pixels = Some("text moved by less than a pixel".into())
             }
-            _ => difference.image = None,
+            // The first page's image is kept, in case the file differs as a whole.
+            _ if page > 0 => difference.image = None,
+            _ => {}
         }
     }
     Ok(PageOutcome { number, difference, beyond_pixels })

@@ -11,6 +11,7 @@ mod postscript;
 mod raster;
 mod svg;
 mod tiff;
+mod unseen;
 
 use std::path::PathBuf;
 
@@ -22,6 +23,8 @@ pub use self::fonts::{FontMetrics, font_metrics};
 pub use self::format::has_picture_suffix;
 pub use self::picture::Picture;
 pub use self::png::chunks as png_chunks;
+use self::unseen::Features;
+pub use self::unseen::Unseen;
 use crate::drawing::Drawing;
 use crate::pixels::{Page, Size};
 use crate::{Error, Result, limits};
@@ -59,6 +62,11 @@ trait Document: Send + Sync {
     /// Checks that the file is whole, for when no page will be read.
     fn check(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// What a viewer would act on, and neither the pixels nor the drawing shows.
+    fn unseen(&self) -> Result<Vec<Unseen>> {
+        Ok(Vec::new())
     }
 
     /// Equal for files that differ only in what cannot show, such as dates.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::format::{self, Format};
 use super::portable::{self, Carried, PortableSvg};
-use super::{Document, Rendering, pdf, png, postscript, raster, svg, tiff};
+use super::{Document, Rendering, Unseen, pdf, png, postscript, raster, svg, tiff};
 use crate::drawing::Drawing;
 use crate::error::{InFile, guard};
 use crate::pixels::Page;
@@ -53,7 +53,9 @@ impl<'a> Picture<'a> {
         rendering: &Rendering,
         progress: &'a Progress,
     ) -> Result<[Self; 2]> {
-        if let Some(control) = Carried::find(&control).in_file(paths[0])?
+        if png::is_plain(&control)
+            && png::is_plain(&test)
+            && let Some(control) = Carried::find(&control).in_file(paths[0])?
             && let Some(test) = Carried::find(&test).in_file(paths[1])?
         {
             return Self::carried_pair(paths, [control, test]);
@@ -121,6 +123,10 @@ impl<'a> Picture<'a> {
 
     pub fn drawing(&self, page: usize) -> Result<Drawing> {
         self.ask(|document| document.drawing(page))
+    }
+
+    pub fn unseen(&self) -> Result<Vec<Unseen>> {
+        self.ask(|document| document.unseen())
     }
 
     pub fn fingerprint(&self) -> Option<u64> {

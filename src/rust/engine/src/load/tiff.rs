@@ -6,7 +6,8 @@ use ::tiff::ColorType;
 use ::tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use ::tiff::tags::Tag;
 
-use super::Document;
+use super::raster::colour;
+use super::{Document, Unseen};
 use crate::pixels::{Layout, Page, Size};
 use crate::{Error, Result, limits};
 
@@ -14,6 +15,8 @@ const BLACK_IS_ZERO: u16 = 1;
 const PALETTE: u16 = 3;
 const PREMULTIPLIED: u16 = 1;
 const UPRIGHT: u8 = 1;
+/// A pixel of CMYK and alpha, at 16 bits.
+const MOST_SAMPLE_BYTES: usize = 10;
 
 type Reader<'a> = Decoder<Cursor<&'a [u8]>>;
 
@@ -58,6 +61,18 @@ impl Tiff {
         }
         Ok(Self { bytes, indexed })
     }
+
+    fn reader(&self, page: usize) -> Result<(Reader<'_>, Size)> {
+        let mut reader = Decoder::new(Cursor::new(self.bytes.as_slice()))?;
+        reader.seek_to_image(page)?;
+        let (width, height) = reader.dimensions()?;
+        let size = Size::checked(width as usize, height as usize)?;
+        // Room for this page and no more, since a tag's stated length is allocated unseen.
+        let mut room = Limits::default();
+        room.decoding_buffer_size += size.area() * MOST_SAMPLE_BYTES;
+        room.intermediate_buffer_size += self.bytes.len();
+        Ok((reader.with_limits(room), size))
+    }
 }
 
 fn check_extent(reader: &mut Reader, file_length: usize) -> Result<()> {
@@ -65,10 +80,13 @@ fn check_extent(reader: &mut Reader, file_length: usize) -> Result<()> {
         ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
         ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
     };
-    let mut extents =
-        reader.get_tag_u64_vec(starts)?.into_iter().zip(reader.get_tag_u64_vec(lengths)?);
-    let overruns = extents.any(|(start, length)| start.saturating_add(length) > file_length as u64);
-    if overruns { Err(Error::Truncated) } else { Ok(()) }
+    let (starts, lengths) = (reader.get_tag_u64_vec(starts)?, reader.get_tag_u64_vec(lengths)?);
+    if lengths.iter().all(|&length| length == 0) {
+        return Err(Error::damaged("it has no pixels"));
+    }
+    let mut ends =
+        starts.into_iter().zip(lengths).map(|(start, length)| start.saturating_add(length));
+    if ends.any(|end| end > file_length as u64) { Err(Error::Truncated) } else { Ok(()) }
 }
 
 /// The `tiff` crate refuses palette images, but hands over their indices if they pass for grey.
@@ -89,16 +107,27 @@ impl Document for Tiff {
         Ok(self.indexed.len())
     }
 
+    fn unseen(&self) -> Result<Vec<Unseen>> {
+        let mut unseen = Vec::new();
+        for page in 0..self.indexed.len() {
+            let (mut reader, _) = self.reader(page)?;
+            if let Some(icc) = reader.find_tag(Tag::IccProfile)? {
+                unseen.extend(colour::profile(&icc.into_u8_vec()?).map(|part| part.on_page(page)));
+            }
+            // Many mixtures of ink give one colour on the screen, but not on paper.
+            if let ColorType::CMYK(_) | ColorType::CMYKA(_) = reader.colortype()? {
+                let mut data = DecodingResult::U8(Vec::new());
+                reader.read_image_to_buffer(&mut data)?;
+                let samples = data.as_buffer(0);
+                unseen
+                    .push(Unseen::finer("the mixture of inks", &samples.as_bytes()).on_page(page));
+            }
+        }
+        Ok(unseen)
+    }
+
     fn pixels(&self, page: usize) -> Result<Page<'_>> {
-        let mut reader = Decoder::new(Cursor::new(self.bytes.as_slice()))?;
-        reader.seek_to_image(page)?;
-        let (width, height) = reader.dimensions()?;
-        let size = Size::checked(width as usize, height as usize)?;
-        // Room for this page and no more, since a tag's stated length is allocated unseen.
-        let mut room = Limits::default();
-        room.decoding_buffer_size += size.area() * Layout::Rgba16.bytes();
-        room.intermediate_buffer_size += self.bytes.len();
-        let mut reader = reader.with_limits(room);
+        let (mut reader, size) = self.reader(page)?;
         let colour_type = reader.colortype()?;
         // The samples, and their copy where the layout is a rare one.
         size.check_room(match colour_type {
@@ -204,6 +233,17 @@ impl Samples {
             }
             ColorType::RGB(_) => [level(0)?, level(1)?, level(2)?, FULL],
             ColorType::RGBA(_) => [level(0)?, level(1)?, level(2)?, level(3)?],
+            ColorType::CMYK(_) | ColorType::CMYKA(_) => {
+                let paper = u32::from(FULL - level(3)?);
+                let light = |ink| Some((u32::from(FULL - level(ink)?) * paper / 65535) as u16);
+                let has_alpha = matches!(self.colour_type, ColorType::CMYKA(_));
+                return Some([
+                    light(0)?,
+                    light(1)?,
+                    light(2)?,
+                    if has_alpha { level(4)? } else { FULL },
+                ]);
+            }
             _ => return None,
         };
         let divisor = u32::from(if self.premultiplied { alpha.max(1) } else { FULL });

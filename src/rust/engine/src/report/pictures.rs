@@ -142,7 +142,7 @@ impl<'a> Source<'a> {
 }
 
 /// A still, 8-bit PNG with only the chunks that hold its pixels. A browser would apply others,
-/// such as gamma and orientation, which the comparison does not.
+/// such as gamma, which the comparison does not.
 fn plain_png(file: &[u8]) -> Option<Vec<u8>> {
     const BIT_DEPTH: usize = 8;
     let mut plain = file.get(..8)?.to_vec();
@@ -152,7 +152,7 @@ fn plain_png(file: &[u8]) -> Option<Vec<u8>> {
         // Its length, name and checksum take four bytes each.
         let end = start + chunk.data.len() + 12;
         match &chunk.name {
-            b"acTL" => return None,
+            b"acTL" | b"eXIf" => return None,
             b"IHDR" if chunk.data.get(BIT_DEPTH) != Some(&8) => return None,
             b"IHDR" | b"PLTE" | b"tRNS" | b"IDAT" | b"IEND" => plain.extend(&file[start..end]),
             _ => {}

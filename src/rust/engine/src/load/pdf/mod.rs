@@ -4,6 +4,7 @@ mod integrity;
 mod nesting;
 mod operators;
 mod reader;
+mod survey;
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,7 +15,7 @@ use hayro::vello_cpu::{PixmapMut, RenderContext, Resources};
 use hayro::{RenderCache, RenderSettings};
 
 use super::fonts::Face;
-use super::{Document, ends_with_marker, vector_size};
+use super::{Document, Unseen, ends_with_marker, vector_size};
 use crate::drawing::{Drawing, digest};
 use crate::pixels::{Page, Size};
 use crate::{Error, Result, limits};
@@ -91,6 +92,10 @@ impl Document for Pdf {
         let drawing = interpreting(|settings| reader::read(page, settings))?;
         // hayro widens every thinner line to one pixel.
         Ok(Drawing { thinnest_line: 72.0 / self.dpi, ..drawing })
+    }
+
+    fn unseen(&self) -> Result<Vec<Unseen>> {
+        Ok(survey::unseen(&self.file))
     }
 
     fn is_unused(&self) -> bool {

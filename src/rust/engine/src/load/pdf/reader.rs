@@ -10,7 +10,6 @@ use hayro::hayro_interpret::{
     FillRule, Image, ImageData, ImageDrawProps, InterpreterCache, InterpreterSettings, SoftMask,
     TransformExt,
 };
-use hayro_syntax::object::{Array, Dict, Name, Object};
 use hayro_syntax::page::Page;
 
 use super::operators::FontNames;
@@ -27,42 +26,7 @@ pub fn read(page: &Page, settings: &InterpreterSettings) -> Drawing {
     let mut context = Context::new(transform, bounds, &cache, page.xref(), settings.clone());
     let mut reader = Reader::new(Builder::new(bounds), FontNames::of(page));
     interpret::interpret_page(page, &mut context, &mut reader);
-    undrawn_annotations(page)
-        .into_iter()
-        .for_each(|annotation| reader.builder.unrendered(annotation));
     reader.builder.finish()
-}
-
-/// hayro draws an annotation only from a stored appearance, where viewers make one up.
-fn undrawn_annotations(page: &Page) -> Vec<String> {
-    const SHOWN: [&str; 17] = [
-        "Subtype",
-        "Rect",
-        "F",
-        "C",
-        "IC",
-        "CA",
-        "Border",
-        "BS",
-        "DA",
-        "Contents",
-        "V",
-        "Name",
-        "L",
-        "LE",
-        "Vertices",
-        "InkList",
-        "QuadPoints",
-    ];
-    let annotations = page.raw().get::<Array>("Annots").unwrap_or_default();
-    let is_link =
-        |annotation: &Dict| annotation.get::<Name>("Subtype").is_some_and(|kind| &*kind == b"Link");
-    let undrawn =
-        annotations.filter_iter::<Dict>().filter(|a| !a.contains_key("AP") && !is_link(a));
-    let describe = |a: Dict| {
-        SHOWN.iter().filter_map(|key| Some(format!("{key} {} ", a.get::<Object>(key)?))).collect()
-    };
-    undrawn.map(describe).collect()
 }
 
 struct Reader {

@@ -2,6 +2,7 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::links;
 use crate::load::unpack;
 use crate::{Error, Result, limits};
 
@@ -30,24 +31,13 @@ pub fn parse(text: &str) -> Result<Document<'_>> {
         }
         open.push(element);
         limits::NESTING.check(open.len())?;
-        if let Some(link) = linked_file(element) {
-            return Err(Error::Unsupported(format!(
-                "an SVG that links to {link:?}; embed that file"
-            )));
+    }
+    match links::find(&xml) {
+        Some(link) => {
+            Err(Error::Unsupported(format!("an SVG that links to {link:?}; embed that file")))
         }
+        None => Ok(xml),
     }
-    Ok(xml)
-}
-
-/// Following a link would read outside the file, and ignoring it could hide a change.
-fn linked_file<'a>(element: Node<'a, '_>) -> Option<&'a str> {
-    if !matches!(element.tag_name().name(), "image" | "feImage" | "use") {
-        return None;
-    }
-    let links = element.attributes().filter(|attribute| attribute.name() == "href");
-    links
-        .map(|link| link.value().trim())
-        .find(|link| !link.starts_with('#') && !link.starts_with("data:"))
 }
 
 /// One document for each `<page>` of a `<pageSet>`, which is how cairo writes several pages.

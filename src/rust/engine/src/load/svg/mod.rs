@@ -1,10 +1,12 @@
 //! SVG, through resvg.
 
 mod cost;
-mod ignored;
+mod css;
+mod links;
 mod markup;
 mod page;
 mod reader;
+mod survey;
 mod warnings;
 
 use std::sync::OnceLock;
@@ -12,7 +14,7 @@ use std::sync::OnceLock;
 use resvg::{tiny_skia, usvg};
 
 use self::page::SvgPage;
-use super::{Document, vector_size};
+use super::{Document, Features, Unseen, vector_size};
 use crate::drawing::Drawing;
 use crate::pixels::{Page, Size};
 use crate::{Error, Result};
@@ -88,7 +90,12 @@ impl Document for Svg {
     }
 
     fn drawing(&self, page: usize) -> Result<Drawing> {
-        let page = &self.pages()?[page];
-        Ok(reader::read(&page.tree, &page.unrendered))
+        Ok(reader::read(&self.pages()?[page].tree))
+    }
+
+    fn unseen(&self) -> Result<Vec<Unseen>> {
+        let mut features = Features::default();
+        self.pages()?.iter().flat_map(|page| &page.left_out).for_each(|part| features.add(part));
+        Ok(survey::unseen(&markup::parse(&self.text)?, features))
     }
 }

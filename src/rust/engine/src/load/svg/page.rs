@@ -6,22 +6,30 @@ use std::sync::{Arc, OnceLock};
 use resvg::usvg::{self, ImageKind};
 use roxmltree::Document;
 
-use super::{cost, ignored, markup, warnings};
+use super::{cost, markup, survey, warnings};
 use crate::load::fonts::Face;
-use crate::load::raster::stated_size;
+use crate::load::{Features, raster};
 use crate::{Error, Result, limits};
 
 pub struct SvgPage {
     pub tree: usvg::Tree,
-    /// Content that resvg leaves out.
-    pub unrendered: Vec<String>,
+    /// What usvg admitted to leaving out, and what it would pass over in the page's images.
+    pub left_out: Vec<String>,
 }
 
 impl SvgPage {
     pub fn read(xml: &Document) -> Result<Self> {
-        let (tree, unrendered) = warnings::during(|| build(xml, 0, &AtomicUsize::new(0)));
-        Ok(Self { tree: tree?, unrendered })
+        let (tree, mut left_out) = warnings::during(|| build(xml, 0, &AtomicUsize::new(0)));
+        left_out.retain(|warning| !is_harmless(warning));
+        Ok(Self { tree: tree?, left_out })
     }
+}
+
+/// A browser draws no empty shape either, and the drawing keeps the letters that no font has.
+fn is_harmless(warning: &str) -> bool {
+    let shapes =
+        ["Rect '", "Circle '", "Ellipse '", "polyline '", "polygon '", "Polyline '", "Polygon '"];
+    warning.starts_with("No fonts with a ") || shapes.iter().any(|shape| warning.starts_with(shape))
 }
 
 /// `elements` counts those of the page and of every SVG image in it.
@@ -46,7 +54,6 @@ fn build(xml: &Document, depth: usize, elements: &AtomicUsize) -> Result<usvg::T
         &options,
         &usvg::Resolvers { image_href, font: &BundledFonts },
     );
-    ignored::find(xml).into_iter().for_each(warnings::add);
     match failure.get() {
         Some(error) => Err(error.clone()),
         None => tree.map_err(|error| Error::Unsupported(format!("this SVG ({error})"))),
@@ -57,7 +64,11 @@ fn image(data: Arc<Vec<u8>>, depth: usize, elements: &AtomicUsize) -> Result<Ima
     use image::ImageFormat::{Gif, Jpeg, Png, WebP};
     let Ok(format) = image::guess_format(&data) else {
         let text = markup::text(Arc::unwrap_or_clone(data))?;
-        return build(&markup::parse(&text)?, depth + 1, elements).map(ImageKind::SVG);
+        let xml = markup::parse(&text)?;
+        for part in survey::unseen(&xml, Features::default()) {
+            warnings::add(format!("{} in an image", part.name()));
+        }
+        return build(&xml, depth + 1, elements).map(ImageKind::SVG);
     };
     let kind = match format {
         Gif => ImageKind::GIF,
@@ -66,7 +77,10 @@ fn image(data: Arc<Vec<u8>>, depth: usize, elements: &AtomicUsize) -> Result<Ima
         WebP => ImageKind::WEBP,
         _ => return Err(Error::Unsupported(format!("an SVG that holds a {format:?} image"))),
     };
-    stated_size(&data, format)?.check_room(8)?;
+    raster::stated_size(&data, format)?.check_room(8)?;
+    if !raster::is_plain(&data, format) {
+        warnings::add("an image's orientation, animation or colour profile".into());
+    }
     Ok(kind(data))
 }
 

@@ -11,13 +11,10 @@ use crate::load::fonts::Face;
 
 const EVERYWHERE: Rect = Rect::new(-1e6, -1e6, 1e6, 1e6);
 
-pub fn read(tree: &usvg::Tree, unrendered: &[String]) -> Drawing {
+pub fn read(tree: &usvg::Tree) -> Drawing {
     let mut builder =
         Builder::new(Rect::new(0.0, 0.0, tree.size().width().into(), tree.size().height().into()));
     read_group(&mut builder, tree.root(), Affine::IDENTITY);
-    for content in unrendered {
-        builder.unrendered(content.clone());
-    }
     builder.finish()
 }
 
@@ -194,9 +191,11 @@ fn font_name(font: &usvg::Font) -> String {
     if font.weight() != 400 {
         name += &format!(" weight {}", font.weight());
     }
-    if font.style() != usvg::FontStyle::Normal {
-        name += " italic";
-    }
+    name += match font.style() {
+        usvg::FontStyle::Normal => "",
+        usvg::FontStyle::Italic => " italic",
+        usvg::FontStyle::Oblique => " oblique",
+    };
     if font.stretch() != usvg::FontStretch::Normal {
         name += &format!(" {:?}", font.stretch());
     }
