@@ -1,10 +1,12 @@
 # Settings that a package keeps in the environment `name` of its namespace.
 settingsInside <- function(package, name) {
-  find <- function() if (isNamespaceLoaded(package)) .getNamespace(package)[[name]]
   list(
-    read = function() if (is.environment(env <- find())) as.list.environment(env, all.names = TRUE),
+    read = function() {
+      env <- .getNamespace(package)[[name]]
+      if (is.environment(env)) as.list.environment(env, all.names = TRUE)
+    },
     write = function(set, unset) {
-      if (is.environment(env <- find())) {
+      if (is.environment(env <- .getNamespace(package)[[name]])) {
         rm(list = unset, envir = env)
         list2env(set, env)
       }
@@ -36,6 +38,17 @@ localeCategories <- paste0(
 )
 names(localeCategories) <- localeCategories
 
+lastLocale <- new.env()
+
+# One call tells whether any category has changed.
+readLocale <- function() {
+  if (!identical(lastLocale$all, all <- Sys.getlocale())) {
+    lastLocale$categories <- lapply(localeCategories, Sys.getlocale)
+    lastLocale$all <- all
+  }
+  lastLocale$categories
+}
+
 # Each kind can `read()` its settings as a named list, and `write(set, unset)` them. Reading has to
 # be quick, since it is done twice for every figure.
 kindsOfSetting <- list(
@@ -63,7 +76,7 @@ kindsOfSetting <- list(
     }
   ),
   locale = list(
-    read = function() lapply(localeCategories, Sys.getlocale),
+    read = readLocale,
     write = function(set, unset) suppressWarnings(Map(Sys.setlocale, names(set), set))
   ),
   libraries = list(

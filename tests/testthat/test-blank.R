@@ -19,7 +19,7 @@ test_that("pages of bare background are nothing drawn, on every device", {
     function() plot.new(),
     function() c(par(bg = "navy"), plot.new(), plot.new()),
     function() plot(1, col = NA, axes = FALSE, ann = FALSE),
-    function() c(grid::grid.newpage(), grid::grid.text(""), grid::grid.circle(x = 5)),
+    function() c(grid::grid.newpage(), grid::grid.text(" "), grid::grid.circle(x = 5)),
     function() grid::grid.rect(gp = grid::gpar(fill = "white", col = "white")),
     function() {
       grid::grid.newpage()
@@ -44,6 +44,19 @@ test_that("a device's own background is bare, whatever its colour", {
     }
   }
   expectBlank(function() plot.new(), rasterDevice("jpeg", bg = "orange"))
+})
+
+test_that("ragg's and svglite's blank pages are blank too", {
+  needsPackage("ragg", "svglite")
+  inScratch()
+  devices <- list(
+    gdiffDevice("png", open = function(name) ragg::agg_png(paste0(name, "-%03d.png"))),
+    gdiffDevice("svg", open = function(name) svglite::svglite(paste0(name, "-%03d.svg")))
+  )
+  for (device in devices) {
+    expectBlank(function() plot.new(), device)
+    expect_length(gdiffOutput(function() grid::grid.circle(), "out", device = device), 1)
+  }
 })
 
 test_that("a ggplot with nothing in it is blank", {

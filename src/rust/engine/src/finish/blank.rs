@@ -123,7 +123,8 @@ fn is_bare(drawing: &Drawing, backgrounds: &[Rgba]) -> bool {
         };
         let is_off_page = item.visible().intersect(drawing.page).is_zero_area();
         match &item.kind {
-            Kind::Effect { .. } => !item.unrendered,
+            // Such as a mask or a style sheet, which only changes other items.
+            Kind::Effect { .. } => true,
             Kind::Image(_) => is_off_page,
             Kind::Text(text) => is_off_page || blends_in() || text.string.trim().is_empty(),
             Kind::Path => is_off_page || blends_in(),
