@@ -97,6 +97,7 @@ finishSides <- function(sides, settings) {
   for (i in seq_along(sides)) {
     own <- contents[owners == i]
     drawn <- checkDrawn(sides[[i]], files[[i]], own)
+    drawn$hasInk <- any(own == "page")
     isDropped <- own == "unused"
     if (isTRUE(drawn$dropsBlankStart)) {
       isDropped <- isDropped | own == "blank" & !duplicated(field(files[[i]], "device", 0L))

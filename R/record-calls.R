@@ -1,23 +1,32 @@
-# `calls` can each be a test. Those `leftOut` have only an `id`, a `label` and a `reason`.
+# Each of `calls` can be a test. It has:
+#   id, name, package, label  of the function and the call that it is named for
+#   topic, number             its help topic or else its function, and its place among that one's
+#   setup, body, fixtures     see record-script.R
+#   definitions               of the functions without a package that it calls
+#   status                    "plot" or "value"
+#   values, said              what it should return and say: see record-values.R
+#   uses                      see argumentUses()
+#   libraries, source         where its package was
+# Those `leftOut` have only an `id`, a `label` and a `reason`.
 newCalls <- function(calls, leftOut) {
   calls <- unname(calls)
-  structure(
-    calls[!duplicated(vapply(calls, callDigest, ""))],
-    leftOut = leftOut,
-    class = "gdiffCalls"
-  )
+  structure(calls[!duplicated(vapply(calls, callKey, ""))], leftOut = leftOut, class = "gdiffCalls")
 }
 
 # Fixtures are named by their contents, so a call's code stands for all of it.
-callDigest <- function(call) codeDigest(c(call$id, call$setup, call$prelude, call$call))
+callKey <- function(call) paste(c(call$id, call$setup, call$body), collapse = "\n")
 
-codeDigest <- function(lines) digest(textBytes(lines))
+testName <- function(call) if (!is.null(call$topic)) sprintf("%s %02d", call$topic, call$number)
 
 textBytes <- function(lines) charToRaw(paste0(enc2utf8(lines), "\n", collapse = ""))
 
 checkCalls <- function(calls) {
   if (!inherits(calls, "gdiffCalls")) {
-    badArgument("calls", "the result of gdiffRecord() or stopRecording()", calls)
+    badArgument(
+      "calls",
+      "the result of gdiffRecordPackage(), gdiffRecord() or stopRecording()",
+      calls
+    )
   }
 }
 
@@ -37,20 +46,27 @@ as.data.frame.gdiffCalls <- function(x, ...) {
     fun = field(calls, "id"),
     call = field(calls, "label"),
     status = field(calls, "status", "left out"),
-    reason = field(calls, "reason")
+    reason = field(calls, "reason"),
+    test = vapply(calls, function(call) testName(call) %||% NA_character_, ""),
+    keptFor = field(calls, "keptFor")
   )
 }
 
 #' @export
 print.gdiffCalls <- function(x, ...) {
   rows <- as.data.frame(x)
-  headings <- c(plot = "Calls that draw", value = "Calls that return a value")
-  headings["left out"] <- "Calls that cannot be reproduced"
-  lines <- paste0("  ", rows$call, ifelse(is.na(rows$reason), "", paste0(": ", rows$reason)))
-  for (status in intersect(names(headings), rows$status)) {
-    isShown <- rows$status == status
-    writeLines(c(sprintf("%s [%d]", headings[[status]], sum(isShown)), lines[isShown]))
+  section <- function(heading, status, lines) {
+    if (any(isShown <- rows$status == status)) {
+      writeLines(c(sprintf("%s [%d]", heading, sum(isShown)), lines(rows[isShown, ])))
+    }
   }
+  section("Calls that draw", "plot", function(rows) paste0("  ", rows$call))
+  section("Calls that return a value", "value", function(rows) paste0("  ", rows$call))
+  section("Calls that cannot be reproduced", "left out", function(rows) {
+    groups <- split(rows$call, factor(rows$reason, unique(rows$reason)))
+    groups <- groups[order(-lengths(groups))]
+    sprintf("  %s [%d]\n    %s", names(groups), lengths(groups), vapply(groups, listed, ""))
+  })
   if (nrow(rows) == 0) {
     writeLines("No calls were recorded.")
   }

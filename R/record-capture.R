@@ -5,7 +5,7 @@
 #   arguments          each with a `name`, its `code` and that code's `needs`, and, if the
 #                      function evaluated it, its `value` as an item and the `valueNeeds`
 #   seed               the random state before it, if it drew random numbers
-#   result             the `value` it returned, or that it `failed`
+#   result             that it `failed`, or what it returned: see describeValue()
 #   obstacle           why it cannot be replayed, if that is known already
 
 # What has to be noted before the function's body runs.
@@ -41,7 +41,7 @@ locateArgument <- function(argument, frame, caller) {
   if (!is.null(argument$symbol)) {
     env <- rlang::quo_get_env(peekAtPromise(argument$symbol, frame))
     argument$env <- if (identical(env, emptyenv())) caller else env
-    argument$before <- environmentNow(argument$code, argument$env)
+    argument$before <- mutableNow(argument$code, argument$env)
   }
   argument
 }
@@ -59,9 +59,6 @@ sharePromises <- function(frame, names) {
   importIntoEnv(promises, names, frame, names)
   promises
 }
-
-# A promise's code and environment while it is lazy, and afterwards its value.
-peekAtPromise <- function(symbol, env) do.call(rlang::enquo0, list(symbol), envir = env)
 
 # Each argument's `name` in the call, its `symbol` in the frame and its `code`.
 suppliedArguments <- function(parameters, call, frame) {
@@ -96,23 +93,29 @@ suppliedArguments <- function(parameters, call, frame) {
   arguments
 }
 
-# A copy of the environment that `code` names, if it does, since the call may change it.
-environmentNow <- function(code, env) {
+# A copy of what `code` names, if the call could change that in place.
+mutableNow <- function(code, env) {
   name <- if (is.name(code)) as.character(code)
-  home <- if (!is.null(name)) Find(is.environment, homesOf(name, env))
-  if (!is.null(home) && isSettled(name, home) && is.environment(home[[name]])) {
-    dataItem(home[[name]])
+  home <- if (!is.null(name)) definitionsOf(name, env, function(name, env) TRUE)
+  if (length(home) > 0 && isSettled(name, home[[1]]) && isMutable(home[[1]][[name]])) {
+    dataItem(home[[1]][[name]])
   }
 }
 
-finishCall <- function(open, result, targets) {
-  capture <- open$target[c("id", "name", "package")]
-  capture$result <- result
+# The random state that the call started from, if it used it.
+seedUsed <- function(open) {
   if (!identical(randomState(), open$seed)) {
-    capture$seed <- open$seed
-  } else if (!open$hadSeed) {
+    return(open$seed)
+  }
+  if (!open$hadSeed) {
     rm(".Random.seed", envir = globalenv())
   }
+  NULL
+}
+
+captureCall <- function(open, result, seed, targets) {
+  capture <- open$target[c("id", "name", "package")]
+  capture$seed <- seed
   capture$obstacle <- open$obstacle
   capture$head <- as.name(capture$name)
   details <- guarded({
@@ -120,24 +123,33 @@ finishCall <- function(open, result, targets) {
     c(captureHead(open, targets), list(arguments = arguments))
   })
   capture[names(details)] <- details
+  capture$result <- result
   capture
 }
 
 captureHead <- function(open, targets) {
   target <- open$target
-  needs <- newNeeds(targets)
-  needs$addTarget(target)
   head <- open$call[[1]]
-  if (is.character(open$generic) && open$generic != target$name) {
+  needs <- if (is.character(open$generic) && open$generic != target$name) {
     head <- as.name(open$generic)
     isVisible <- exists(open$generic, open$caller, mode = "function")
-    needs$addCode(head, if (isVisible) open$caller else environment(target$original))
+    testNeeds(head, targets, if (isVisible) open$caller else environment(target$original))
   } else if (!isCallTo(head, c("::", ":::"))) {
     head <- as.name(target$name)
-    needs$addName(target$name, target$home)
+    testNeeds(head, targets, target$home)
   }
-  list(head = head, needs = needs$get())
+  list(head = head, needs = mergeNeeds(needs, list(plain = target$id[is.null(target$package)])))
 }
+
+# Whether the function has left the argument unevaluated.
+isStillLazy <- function(argument, promises) {
+  now <- peekAtPromise(argument$symbol, promises)
+  !identical(rlang::quo_get_env(now), emptyenv()) &&
+    identical(rlang::quo_get_expr(now), argument$code)
+}
+
+# A value that do.call() put into the call has no code of its own.
+isWritten <- function(code) is.language(code) && !is.object(code) && !is.expression(code)
 
 captureArgument <- function(argument, promises, targets) {
   captured <- list(name = argument$name)
@@ -145,24 +157,15 @@ captureArgument <- function(argument, promises, targets) {
     return(c(captured, code = ""))
   }
   code <- argument$code
-  now <- peekAtPromise(argument$symbol, promises)
-  isLazy <- !identical(rlang::quo_get_env(now), emptyenv()) &&
-    identical(rlang::quo_get_expr(now), code)
-  # A value that do.call() put into the call has no code of its own.
-  isWritten <- is.language(code) && !is.object(code) && !is.expression(code)
-  if (isWritten) {
+  isLazy <- isWritten(code) && isStillLazy(argument, promises)
+  if (isWritten(code)) {
     captured$code <- codeText(code)
-    needs <- newNeeds(targets)
-    if (isLazy || is.call(code)) {
-      needs$addCode(code, argument$env)
-    }
-    captured$needs <- needs$get()
+    captured$needs <- if (isLazy || is.call(code)) testNeeds(code, targets, argument$env)
   }
-  if (!isLazy || !isWritten) {
-    needs <- newNeeds(targets)
-    value <- if (isWritten) eval(argument$symbol, promises) else code
-    captured$value <- needs$addValue(value, argument$before)
-    captured$valueNeeds <- needs$get()
+  if (!isLazy) {
+    value <- if (isWritten(code)) eval(argument$symbol, promises) else code
+    captured$value <- argument$before %||% valueItem(value, targets)
+    captured$valueNeeds <- testNeeds(value, targets, item = captured$value)
   }
   captured
 }
@@ -173,4 +176,38 @@ captureKey <- function(capture) {
     if (is.null(argument[["value"]])) argument else argument[names(argument) != "needs"]
   })
   rlang::hash(list(capture[c("id", "head", "seed", "obstacle")], arguments))
+}
+
+# What tells a call from others that run the same lines: the arguments that it gives, and the
+# options that it chooses. Without `promises`, only constants are known.
+argumentUses <- function(target, arguments, promises = NULL) {
+  defaults <- formals(target$original)
+  uses <- lapply(
+    Filter(function(argument) !is.null(argument$symbol), arguments),
+    function(argument) {
+      parameter <- as.character(argument$symbol)
+      isDeclared <- parameter %in% names(defaults)
+      name <- if (isDeclared) parameter else argument$name
+      value <- argument$code
+      if (!is.null(promises) && isWritten(value) && !isStillLazy(argument, promises)) {
+        value <- eval(argument$symbol, promises)
+      }
+      isOptional <- nzchar(argument$name) ||
+        isDeclared && !identical(defaults[[name]], rlang::missing_arg())
+      if (nzchar(name)) {
+        c(name, if (isOption(value, name, isOptional)) paste(name, "=", codeText(as.vector(value))))
+      }
+    }
+  )
+  sprintf("%s(%s)", target$name, unlist(uses))
+}
+
+# Not data, nor free text. A number is data unless its argument is optional or was named.
+isOption <- function(value, name, isOptional) {
+  if (is.null(value) || !is.atomic(value) || length(value) != 1 || is.object(value)) {
+    return(is.null(value))
+  }
+  isText <- is.character(value) &&
+    (!grepl("^[^ ]{0,30}$", value, useBytes = TRUE) || grepl("^(main|sub|title|.lab)$", name))
+  !isText && (isOptional || !is.numeric(value))
 }

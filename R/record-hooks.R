@@ -1,8 +1,9 @@
-# A function is recorded through a copy whose body starts with a hook. There is no wrapper, so
-# the copy has the frame, the call and the caller that the original would have had.
+# A *recorder* hooks its targets, and notes their outermost calls.
 
-beginRecording <- function(names, env) {
-  if (!is.null(the$recorder)) {
+# A recording of the user's session `isExact`: its tests must do just what was recorded, and may
+# repeat only what is harmless. A package's examples are made to be run again.
+beginRecording <- function(names, env, isExact = TRUE) {
+  if (!is.null(the$callRecorder)) {
     abort("recording", "A recording is already running.", hint = "End it with stopRecording().")
   }
   # The hooks must not load a package in the middle of the user's code.
@@ -11,22 +12,32 @@ beginRecording <- function(names, env) {
     names = names,
     undefined = names,
     env = env,
+    isExact = isExact,
     targets = list(),
-    captures = list(),
+    calls = list(),
+    steps = list(),
+    plots = logical(),
+    captured = 0,
+    isPrinting = FALSE,
     seen = new.env(),
     hasSeenCall = FALSE
   ))
-  the$recorder <- recorder
+  the$callRecorder <- recorder
   on.exit(if (is.null(returnValue())) endRecording(recorder))
   hookTargets(recorder)
+  watchPlots(recorder)
   recorder
 }
 
 endRecording <- function(recorder) {
-  if (identical(the$recorder, recorder)) {
-    the$recorder <- NULL
-    swapTargets(recorder$targets, "hooked", "original")
+  if (identical(the$callRecorder, recorder)) {
+    the$callRecorder <- NULL
     closeCall(recorder)
+    # An example's process ends with it.
+    if (recorder$isExact) {
+      swapTargets(recorder$targets, "hooked", "original")
+    }
+    unwatchPlots(recorder)
   }
 }
 
@@ -42,7 +53,7 @@ hookTargets <- function(recorder) {
   for (target in unlist(found, recursive = FALSE)) {
     target$original <- target$home[[target$name]]
     if (!identical(target$original, recorder$targets[[target$id]]$hooked)) {
-      target$hooked <- withHook(target$original, target$id)
+      target$hooked <- the$hooked[[target$id]] %||% withHook(target$original, target$id)
       recorder$targets[[target$id]] <- fresh[[target$id]] <- target
     }
   }
@@ -57,51 +68,61 @@ swapTargets <- function(targets, from, to) {
   }
 }
 
-leaveHook <- function() as.call(list(leaveCall))
-
-withHook <- function(fun, id) {
-  body <- call("{", as.call(list(enterCall, id)), keepingLeaveHook(body(fun)))
-  hooked <- as.function(c(formals(fun), body), environment(fun))
-  attributes(hooked) <- attributes(fun)
-  hooked
-}
-
-# A function's own on.exit() would drop the hook, so each is followed by setting it again.
-keepingLeaveHook <- function(code) {
-  if (isCallTo(code, "on.exit")) {
-    return(call("{", code, call("on.exit", leaveHook(), TRUE)))
-  }
-  mayHoldOne <- is.call(code) && "on.exit" %in% all.names(code)
-  if (mayHoldOne && !isCallTo(code, c("function", "quote", "bquote", "substitute", "expression"))) {
-    for (i in which(vapply(as.list(code), is.call, NA))) {
-      code[[i]] <- keepingLeaveHook(code[[i]])
-    }
-  }
-  code
-}
-
 # The hooks may themselves call a recorded function, so each starts with primitives alone.
 enterCall <- function(id) {
-  recorder <- the$recorder
-  if (is.null(recorder) || recorder$isBusy) {
+  recorder <- the$callRecorder
+  if (is.null(recorder) || recorder$isBusy || !is.null(recorder$passed[[id]])) {
     return()
   }
   recorder$isBusy <- TRUE
   on.exit(recorder$isBusy <- FALSE)
-  isNested <- !is.null(recorder$open) &&
-    any(vapply(sys.frames(), identical, NA, recorder$open$frame))
-  if (isNested || is.null(recorder$targets[[id]])) {
+  target <- recorder$targets[[id]]
+  open <- recorder$open
+  depth <- sys.nframe() - 1
+  frame <- parent.frame()
+  caller <- parent.frame(2)
+  if (is.null(target)) {
+    return()
+  }
+  if (recorder$captured > mostCaptures && !recorder$isExact) {
+    recorder$passed[[id]] <- TRUE
+    return()
+  }
+  if (!is.null(open) && open$depth < depth && identical(sys.frame(open$depth), open$frame)) {
+    # A call in the arguments of another is tested with that one.
+    if (identical(caller, open$caller) && !open$isInner) {
+      noteNestedUses(recorder, target, sys.call(-1), frame)
+    }
     return()
   }
   closeCall(recorder)
   recorder$hasSeenCall <- TRUE
-  frame <- parent.frame()
-  recorder$open <- openCall(recorder$targets[[id]], sys.call(-1), frame, parent.frame(2))
+  home <- topenv(caller)
+  isInner <- recorder$isPrinting ||
+    !recorder$isExact && isNamespace(home) && !isBaseNamespace(home)
+  open <- if (recorder$isExact || !isInner && recorder$captured < mostCaptures) {
+    openCall(target, sys.call(-1), frame, caller)
+  } else {
+    # A method may be called for each part of a plot, and one call says enough.
+    recorder$passed[[id]] <- if (recorder$isPrinting) TRUE
+    recorder$captured <- recorder$captured + !isInner
+    list(target = target, frame = frame, caller = caller)
+  }
+  recorder$open <- c(open, depth = depth, isInner = isInner, plots = length(recorder$plots))
   do.call(on.exit, list(leaveHook(), TRUE), envir = frame)
 }
 
+# An example's statement that makes more calls than this is tested whole.
+mostCaptures <- 12
+
+noteNestedUses <- function(recorder, target, call, frame) {
+  parameters <- as.character(names(formals(target$original)))
+  uses <- guarded(argumentUses(target, suppliedArguments(parameters, call, frame)))
+  recorder$open$uses <- union(recorder$open$uses, if (is.character(uses)) uses)
+}
+
 leaveCall <- function() {
-  recorder <- the$recorder
+  recorder <- the$callRecorder
   if (is.null(recorder) || recorder$isBusy) {
     return()
   }
@@ -123,11 +144,53 @@ closeCall <- function(recorder, result = NULL) {
     return()
   }
   # It stays open, since what the function's other exit code calls is still nested.
-  recorder$open <- list(frame = open$frame, isFiled = TRUE)
-  capture <- finishCall(open, result, recorder$targets)
-  key <- captureKey(capture)
+  recorder$open <- c(open[c("frame", "depth")], isFiled = TRUE, isInner = TRUE)
+  call <- describeCall(recorder, open, result)
+  # Equal calls count once in a statement.
+  key <- if (!is.null(call$capture)) captureKey(call$capture) else rlang::hash(call)
+  key <- paste(length(recorder$steps), key)
   if (is.null(recorder$seen[[key]])) {
     recorder$seen[[key]] <- TRUE
-    recorder$captures[[length(recorder$captures) + 1]] <- capture
+    recorder$calls[[length(recorder$calls) + 1]] <- call
   }
+}
+
+# A target's `id`, `name` and `package`, and:
+#   label      the call, on one line
+#   isInner    whether printing or a package made the call, and not the user's code
+#   isDirect   whether it is all of its statement
+#   beganPlot  whether it started a plot itself
+#   result     that it `failed`, or what it returned: see describeValue()
+#   uses       see argumentUses()
+#   capture    what it takes to make the call alone, if that may be needed
+describeCall <- function(recorder, open, result) {
+  call <- c(open$target[c("id", "name", "package")], open["isInner"])
+  call$beganPlot <- length(recorder$plots) > open$plots
+  call$isDirect <- isStatement(open, recorder)
+  if (is.null(open$call)) {
+    return(call)
+  }
+  call$label <- shortText(open$call)
+  if ("value" %in% names(result)) {
+    result <- describeValue(result$value)
+  }
+  call$result <- result[names(result) != "value"]
+  uses <- guarded(argumentUses(open$target, open$arguments, open$promises))
+  call$uses <- c(open$uses, if (is.character(uses)) uses)
+  seed <- seedUsed(open)
+  recorder$captured <- recorder$captured + 1
+  isOfUse <- call$beganPlot || !isTRUE(result$isNull)
+  if (recorder$isExact || !call$isDirect && !isTRUE(result$isPart) && isOfUse) {
+    call$capture <- captureCall(open, result, seed, recorder$targets)
+  }
+  call
+}
+
+# A method's call has another head than the statement, so only the arguments are compared.
+isStatement <- function(open, recorder) {
+  core <- recorder$core
+  is.call(core) &&
+    !open$isInner &&
+    identical(open$caller, recorder$env) &&
+    identical(as.list(open$call)[-1], as.list(core)[-1])
 }

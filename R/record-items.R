@@ -4,17 +4,54 @@
 # Values whose code is longer than this go into fixtures.
 inlineLimit <- 300
 
+# Functions and formulas are kept as code or by name, wherever that will do.
+valueForm <- function(value, targets) {
+  if (!is.null(functionItem(value, targets))) {
+    "name"
+  } else if (isPlainFunction(value) || isPlainFormula(value)) {
+    "code"
+  } else {
+    "data"
+  }
+}
+
+valueItem <- function(value, targets) {
+  switch(
+    valueForm(value, targets),
+    name = functionItem(value, targets),
+    code = list(code = codeText(definitionOf(value))),
+    data = dataItem(value)
+  )
+}
+
+# For a function that a test can call by name.
+functionItem <- function(value, targets) {
+  if (typeof(value) != "closure") {
+    return(NULL)
+  }
+  isIt <- function(target) identical(target$hooked, value) || identical(target$original, value)
+  target <- Find(function(target) is.null(target$package) && isIt(target), targets)
+  if (!is.null(target)) {
+    list(code = codeText(as.name(target$name)), plain = target$id)
+  } else if (!is.null(reference <- functionReference(value))) {
+    list(code = reference)
+  }
+}
+
+# Whether a call can change this value for its caller.
+isMutable <- function(x) is.environment(x) && !inherits(x, "ggproto") || inherits(x, "data.table")
+
 dataItem <- function(value) {
   contents <- inspectValue(value)
   # Later calls can change an environment, so this one gets its own copy.
-  data <- if (contents$holdsCode) unserialize(asBytes(value)) else value
+  data <- if (contents$holdsCode || isMutable(value)) unserialize(asBytes(value)) else value
   c(list(data = data), contents)
 }
 
-# Whether `value` `holdsCode` or environments, its parts' `classes`, and any `obstacle` to using
-# it in another process.
+# Whether `value` `holdsCode` of any kind, whether it `holdsState` in functions or environments,
+# its parts' `classes`, and any `obstacle` to using it in another process.
 inspectValue <- function(value) {
-  found <- list(holdsCode = FALSE)
+  found <- list(holdsCode = FALSE, holdsState = FALSE)
   seen <- utils::hashtab("address")
   visit <- function(x) {
     if (inherits(x, "connection")) {
@@ -30,6 +67,7 @@ inspectValue <- function(value) {
       lapply(unclass(x), visit)
     } else if (!is.atomic(x) && !is.null(x)) {
       found$holdsCode <<- TRUE
+      found$holdsState <<- found$holdsState || is.function(x) || is.environment(x)
       if (
         is.environment(x) && is.null(seen[[x]]) && !isLibraryEnvironment(x) && !isOnSearchPath(x)
       ) {
@@ -45,28 +83,11 @@ inspectValue <- function(value) {
   found
 }
 
-# findGlobals() evaluates the promises that it meets, so it gets a copy that has none.
-withoutPromises <- function(data) {
-  copy <- unserialize(asBytes(data))
-  environments <- list()
-  suppressWarnings(serialize(copy, NULL, refhook = function(x) {
-    if (is.environment(x)) {
-      environments[[rlang::obj_address(x)]] <<- x
-    }
-    NULL
-  }))
-  for (env in environments) {
-    for (name in Filter(function(name) !isSettled(name, env), names(env))) {
-      rlang::env_binding_unlock(env, name)
-      if (!bindingIsActive(name, env)) assign(name, NULL, env)
-    }
-  }
-  copy
-}
+baseClasses <- c("data.frame", "factor", "ordered", "Date", "POSIXct", "POSIXt")
 
 # The loaded packages without which objects of these classes would act as plain ones.
 classOwners <- function(classes) {
-  classes <- setdiff(classes, c("data.frame", "factor", "ordered", "Date", "POSIXct", "POSIXt"))
+  classes <- setdiff(classes, baseClasses)
   wanted <- outer(c("print", "format", "plot", "["), classes, paste, sep = ".")
   isOwner <- function(package) any(wanted %in% names(registeredMethods(asNamespace(package))))
   if (length(classes) > 0) Filter(isOwner, sort(setdiff(loadedNamespaces(), alwaysAttached)))
@@ -74,7 +95,16 @@ classOwners <- function(classes) {
 
 # A test with an absolute path would fail elsewhere, and a replay could overwrite the file.
 pathObstacle <- function(strings) {
-  paths <- grep("^(~?/|[A-Za-z]:[/\\\\])[^/\\\\]", strings, value = TRUE, useBytes = TRUE)
+  paths <- grep(
+    "^(~?/|[A-Za-z]:[/\\\\])[^/\\\\]",
+    strings,
+    value = TRUE,
+    perl = TRUE,
+    useBytes = TRUE
+  )
+  if (length(paths) == 0) {
+    return(NULL)
+  }
   paths <- paths[nchar(paths, "bytes") < 1000 & validEnc(paths)]
   tops <- sub("^(.[^/\\\\]*[/\\\\]?[^/\\\\]*).*", "\\1", paths)
   isReal <- file.exists(paths) | dir.exists(tops) | dirname(tops) != "/" & dir.exists(dirname(tops))
@@ -121,23 +151,30 @@ itemCode <- function(item, name) {
   }
   file <- withr::local_tempfile()
   suppressWarnings(saveRDS(item$data, file, version = 2))
-  fixture <- paste0(plainName(name), "-", substr(tools::md5sum(file), 1, 8), ".rds")
+  fixtureCode("readRDS", readBytes(file), name, ".rds")
+}
+
+# A fixture is named by its contents, so equal code means equal data.
+fixtureCode <- function(reader, bytes, name, suffix) {
+  fixture <- paste0(plainName(name), "-", substr(digest(bytes), 1, 8), suffix)
   list(
-    code = sprintf('readRDS(test_path("fixtures", "%s"))', fixture),
-    fixtures = stats::setNames(list(readBytes(file)), fixture)
+    code = sprintf('%s(test_path("fixtures", "%s"))', reader, fixture),
+    fixtures = stats::setNames(list(bytes), fixture)
   )
 }
 
-# Short code that gives exactly the item's data, if there is any.
-inlineCode <- function(item) {
+# Code of at most `limit` bytes that gives exactly the item's data, if there is any.
+inlineCode <- function(item, limit = inlineLimit) {
   data <- item$data
-  isQuotable <- is.language(data) && is.null(attributes(data)) || is.primitive(data)
-  if (item$holdsCode && !isQuotable || utils::object.size(data) > 100 * inlineLimit) {
+  isLong <- is.double(data) &&
+    length(data) > limit / 3 ||
+    utils::object.size(data) > 5000 + 4 * limit
+  if (isLong || item$holdsState && !is.primitive(data)) {
     return(NULL)
   }
-  code <- codeText(if (is.symbol(data) || is.call(data)) call("quote", data) else data)
+  code <- codeText(data, "quoteExpressions")
   isExact <- function() identical(eval(str2lang(code), baseenv()), data)
-  if (nchar(code, "bytes") <= inlineLimit && tryCatch(isExact(), error = function(error) FALSE)) {
+  if (nchar(code, "bytes") <= limit && tryCatch(isExact(), error = function(error) FALSE)) {
     code
   }
 }

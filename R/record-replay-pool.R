@@ -1,65 +1,117 @@
 replaySettings <- function(...) {
+  checkInstalled("testthat", "to record tests")
   readSettings(list(...), c("ncpu", "timeout"))
 }
 
-# Starts workers that have `packages` attached and `tools` loaded. Returns `run()`, which does each
-# of some jobs in a process of its own, and `close()`. A job is a script, with the `definitions`
-# that it calls.
-newReplayer <- function(packages, libraries, settings, jobCount, tools = NULL) {
+# Starts the workers that record and replay. Their `origin` says where the code is:
+#   packages   to attach
+#   libraries  to put first
+#   sources    the directories of packages to load as they are, by name
+#   package    the one whose own tests these will be
+# Returns the functions `ask()`, `prepare()`, `replay()` and `close()`.
+newReplayer <- function(origin, settings, jobCount = Inf) {
   stage <- scratchDirectory()
-  dir.create(file.path(stage, "fixtures"))
-  needs <- newWorkerNeeds(packages, c("rlang", "withr", tools), mostWorkers = max(1, jobCount))
-  session <- localSession(libPaths = libraries)
-  workers <- startWorkers(session, list(portableDevice()), needs, settings, settings$ncpu, stage)
+  needs <- newWorkerNeeds(
+    origin$packages,
+    c("gdiff", "testthat", "withr"),
+    mostWorkers = jobCount,
+    sources = origin$sources
+  )
+  session <- localSession(libPaths = origin$libraries)
+  workers <- startWorkers(session, list(replayDevice()), needs, settings, settings$ncpu, stage)
   pools <- list(replay = workers$pool)
   close <- function() {
-    pools$replay$close()
+    closeAll(pools)
     removeDirectory(stage)
   }
   on.exit(if (is.null(returnValue())) close())
   checkReady(pools)
 
-  asRequest <- function(job) {
-    definitions <- job$definitions
-    fixtures <- c(job$fixtures, do.call(c, unname(lapply(definitions, `[[`, "fixtures"))))
-    paths <- file.path(stage, "fixtures", names(fixtures))
-    Map(replaceFile, fixtures[!file.exists(paths)], paths[!file.exists(paths)])
-    job$fixtures <- NULL
-    job$plain <- names(definitions)
-    job$definitions <- as.character(unlist(lapply(definitions, `[[`, "code")))
-    job$measuresCoverage <- isTRUE(job$measuresCoverage)
-    job$stage <- stage
-    prefix <- tempfile("job", stage)
-    job$report <- paste0(prefix, ".rds")
-    packed <- asBytes(list(objects = list(figure = replayFigure(job)), globals = list()))
-    request("drawJob", list(packed = packed, prefix = prefix, stem = "page"))
+  # Has the workers call one of gdiff's functions with each of `arguments`.
+  askFor <- function(name, arguments, activity = NULL, isJob = TRUE) {
+    handler <- function(task, setup) asNamespace("gdiff")[[task$name]](task$argument, setup)
+    requests <- lapply(unname(arguments), function(argument) {
+      argument <- c(argument, list(stage = stage, package = origin$package))
+      request(handler, list(name = name, argument = argument), isJob)
+    })
+    ask(pools, list(replay = requests), activity)$replay
   }
-  run <- function(jobs, activity) {
-    requests <- unname(lapply(jobs, asRequest))
-    Map(readOutcome, ask(pools, list(replay = requests), activity)$replay, requests)
-  }
-  list(run = run, close = close)
+  prepare <- function(name) askFor(name, rep(list(list()), workers$pool$size), isJob = FALSE)
+  prepare("warmWorker")
+  list(
+    ask = askFor,
+    prepare = prepare,
+    replay = function(scripts, ...) replayScripts(scripts, askFor, stage, ...),
+    close = close
+  )
 }
 
-# A job's report, with a digest of each of its `pages` and whether it `reopened` a device.
-# Or its `error`.
-readOutcome <- function(reply, request) {
-  report <- paste0(request$argument$prefix, ".rds")
-  openings <- reply$value$openings[[1]]
-  on.exit(removeDirectory(c(field(openings, "dir"), report)))
-  if (!is.null(reply$error)) {
-    return(list(error = reply$error))
+replayDevice <- function() portableDevice(format = "svg")
+
+# The outcome of each script, or its `error`. Scripts of one `batch` share a process, as the tests
+# of one file will. `...` goes to replayBatch().
+replayScripts <- function(scripts, askFor, stage, batch, activity, ...) {
+  scripts <- lapply(scripts, function(script) {
+    fixtures <- fixturesOf(list(script), stage)
+    Map(replaceFile, fixtures, names(fixtures))
+    script[names(script) != "fixtures"]
+  })
+  outcomes <- vector("list", length(scripts))
+  run <- function(groups) {
+    groups <- groups[order(-lengths(groups))]
+    batches <- lapply(groups, function(group) list(scripts = scripts[group], ...))
+    replies <- askFor("replayBatch", batches, activity)
+    for (i in seq_along(groups)) {
+      outcomes[groups[[i]]] <<- replies[[i]]$value %||%
+        list(list(error = replies[[i]]$error, isLost = TRUE))
+    }
+    groups
   }
-  paths <- unlist(lapply(openings, function(opening) file.path(opening$dir, opening$files)))
-  pages <- as.character(unlist(lapply(paths, pageDigest)))
-  c(readRDS(report), list(pages = pages, reopened = length(openings) > 1))
+  batch <- ifelse(is.na(batch), paste("script", seq_along(batch)), batch)
+  part <- (stats::ave(seq_along(batch), batch, FUN = seq_along) - 1) %/% mostInBatch
+  groups <- run(split(seq_along(scripts), paste(batch, part)))
+  # A script that ends its process takes the others with it.
+  isLost <- field(outcomes, "isLost", FALSE)
+  run(as.list(intersect(which(isLost), unlist(groups[lengths(groups) > 1]))))
+  outcomes
 }
 
-# NULL for a page with nothing on it but its background, such as measuring text leaves in grid.
-pageDigest <- function(pdf) {
-  lines <- readLines(pdf, warn = FALSE, skipNul = TRUE)
-  paints <- grepl("(^| )(S|f[*]?|B[*]?|Tj|TJ|Do|sh)( n)?$", lines, useBytes = TRUE)
-  if (sum(paints) > 1) rlang::hash(lines[!grepl("^/(Creation|Mod)Date ", lines, useBytes = TRUE)])
+# Long examples are split, so that all the workers can share them.
+mostInBatch <- 20
+
+# For each of some jobs' `openings`, the paths of its pages, or none if they are all blank.
+finishedPages <- function(openings, settings) {
+  job <- list(name = "page", stem = "page", stems = "page")
+  side <- list(devices = list(replayDevice()), source = list(required = job$name))
+  drawn <- lapply(openings, function(one) {
+    list(files = if (!is.null(one)) stageFiles(one, job, side), dropsBlankStart = TRUE)
+  })
+  lapply(finishSides(drawn, settings), function(side) field(side$pages[side$hasInk], "path"))
+}
+
+# A package in a source directory, as the `origin` of a replayer. Only compiled code needs
+# installing, which is done from a copy.
+sourceOrigin <- function(path, libraries = NULL) {
+  package <- packageNameIn(path)
+  origin <- list(packages = package, package = package, libraries = libraries)
+  if (dir.exists(file.path(path, "src"))) {
+    origin$libraries <- c(installPackage(path, localSession(libraries))$library, libraries)
+  } else {
+    origin$sources <- stats::setNames(normalizePath(path, "/"), package)
+  }
+  origin
+}
+
+packageNameIn <- function(path) {
+  file <- file.path(path, "DESCRIPTION")
+  if (!file.exists(file)) {
+    abort("argument", "'", path, "' is not the source of a package: it has no DESCRIPTION.")
+  }
+  name <- tryCatch(read.dcf(file, "Package")[[1]], error = function(error) NA)
+  if (is.na(name)) {
+    abort("argument", "'", file, "' does not give the name of a package.")
+  }
+  name
 }
 
 # The libraries that `targets` and other loaded packages came from. Naming a library puts it

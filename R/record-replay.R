@@ -1,204 +1,209 @@
-# Turns a recording's captures into the calls that can be tests. On the way each is a *case*:
-# its `capture`, which arguments are `pinned` to their values, its `script`, and either the
-# `outcome` of replaying it or the `reason` to leave it out.
+# Replays cases (see record-plan.R) until each has an `outcome` to make a test of, or a `reason`
+# to be left out.
+
+# The calls of a recording that was made in this session.
 replayRecording <- function(recorder, settings) {
   plain <- Filter(function(target) is.null(target$package), recorder$targets)
-  definitions <- lapply(plain, plainDefinition, recorder$targets)
-  cases <- lapply(recorder$captures, newCase, definitions)
-  packages <- unique(unlist(lapply(recorder$captures, `[[`, "package")))
-  libraries <- loadedLibraries(recorder$targets)
-  isOpen <- function() is.na(field(cases, "reason"))
-  if (any(isOpen())) {
-    replayer <- newReplayer(packages, libraries, settings, sum(isOpen()))
-    on.exit(replayer$close())
-    for (step in list(pinChangedArguments, replayTwice, dropIdleLabels)) {
-      cases[isOpen()] <- step(cases[isOpen()], replayer)
-    }
-  }
-  newCalls(lapply(cases[isOpen()], acceptedCall, libraries), lapply(cases[!isOpen()], leftOutCall))
-}
-
-newCase <- function(capture, definitions) {
-  case <- list(capture = capture, pinned = initialPins(capture), allDefinitions = definitions)
-  case <- withScript(case)
-  obstacles <- c(
-    if (isTRUE(capture$result$failed)) "it failed when it was recorded",
-    capture$obstacle,
-    case$script$needs$obstacle,
-    unlist(lapply(case$script$definitions, `[[`, "obstacle"))
+  cases <- planCases(recorder)
+  origin <- list(
+    packages = unique(unlist(lapply(cases, `[[`, "package"))),
+    libraries = loadedLibraries(recorder$targets)
   )
-  case$reason <- unname(obstacles[1])
-  case
+  known <- list(definitions = lapply(plain, plainDefinition, recorder$targets), isExact = TRUE)
+  replayer <- NULL
+  on.exit(if (!is.null(replayer)) replayer$close())
+  replay <- function(...) {
+    replayer <<- replayer %||% newReplayer(origin, settings, length(cases))
+    replayer$replay(...)
+  }
+  casesAsCalls(settleCases(cases, known, replay, settings), origin)
 }
 
-withScript <- function(case, labelled = TRUE) {
-  script <- composeScript(case$capture, case$pinned, labelled)
-  script$definitions <- definitionsUsed(script$needs$plain, case$allDefinitions)
-  case$script <- script
-  case
-}
-
-# Evaluated arguments whose code cannot stay: there is none, it reaches outside R, or its
-# variables cannot be kept.
-initialPins <- function(capture) {
-  arguments <- capture$arguments
-  isEvaluated <- !vapply(arguments, function(argument) is.null(argument[["value"]]), NA)
-  needs <- Reduce(mergeNeeds, lapply(arguments[!isEvaluated], `[[`, "needs"), capture$needs)
-  pinned <- isEvaluated
-  for (i in which(isEvaluated)) {
-    argument <- arguments[[i]]
-    if (is.null(argument$code) || !isRepeatable(argument)) {
-      next
+# `known` has the plain functions' `definitions`, whether the recording `isExact` and, by topic,
+# the digests of the `pages` and the lines of `text` that were recorded.
+settleCases <- function(cases, known, replay, settings) {
+  key <- function(case) paste(c(case$id, case$script$setup, case$script$body), collapse = "\n")
+  isRepeat <- duplicated(vapply(cases, key, "")) & is.na(field(cases, "reason"))
+  cases <- cases[!isRepeat]
+  repeat {
+    cases <- c(list(), unlist(lapply(cases, nextTry, known$definitions), recursive = FALSE))
+    isOpen <- is.na(field(cases, "reason")) & !field(cases, "isSettled", FALSE)
+    if (!any(isOpen)) {
+      return(cases)
     }
-    merged <- mergeNeeds(needs, writtenNeeds(argument))
-    if (length(merged$obstacle) == 0) {
-      needs <- merged
-      pinned[i] <- FALSE
-    }
+    # The clock is moved for a first replay, so that it can confirm the recording alone.
+    isFirst <- vapply(cases, function(case) is.null(case$outcome), NA)
+    isMoved <- any(isOpen & isFirst)
+    now <- which(isOpen & isFirst == isMoved)
+    outcomes <- replay(
+      lapply(cases[now], `[[`, "script"),
+      batch = field(cases[now], "topic"),
+      activity = "Replaying",
+      isClockMoved = isMoved
+    )
+    outcomes <- withPages(outcomes, lapply(cases[now], `[[`, "outcome"), settings)
+    cases[now] <- Map(judgeOutcome, cases[now], outcomes, list(known))
   }
-  pinned
 }
 
-isRepeatable <- function(argument) {
-  code <- readCode(argument$code)
-  if (!is.call(code)) {
-    return(is.name(code) && !grepl("^([.][.][0-9]+|[*]tmp[*])$", as.character(code)))
+# The case, ready to replay, or the cases that take its place since it has failed.
+nextTry <- function(case, definitions) {
+  if (is.null(case$reason) && !isTRUE(case$isSettled)) {
+    used <- definitionsUsed(case$script$plain, definitions)
+    case$script[c("definitions", "name", "draws")] <- list(used, case$name, case$draws)
+    case$reason <- unname(c(case$script$obstacle, unlist(lapply(used, `[[`, "obstacle")))[1])
   }
-  # Code that makes a path or a connection could touch the user's files again.
-  if (!is.null(argument$value$obstacle) && !isCallTo(code, "system.file")) {
-    return(FALSE)
+  if (is.null(case$reason) || length(case$instead) == 0) {
+    return(list(case))
   }
-  texts <- c(argument$code, itemTexts(argument$needs$variables))
-  outside <- paste0(
-    "^(<<-|Sys[.].*|date|proc[.]time|system2?|shell|file.*|dir([.].*)?|list[.]files|unlink|",
-    "temp(file|dir)|[gs]etwd|read.*|write.*|save.*|load|scan|source|url|download.*|cat|getOption)$"
+  others <- lapply(case$instead, function(other) {
+    other[c("topic", "isExtra")] <- list(case$topic, case$isExtra)
+    if (isTRUE(other$isRetry)) {
+      other$firstReason <- case$firstReason %||% case$reason
+      other$isHopeless <- case$isHopeless
+      other$reason <- if (isTRUE(case$isHopeless)) case$reason
+    }
+    nextTry(other, definitions)
+  })
+  unlist(others, recursive = FALSE)
+}
+
+# Adds each outcome's `pages`, and whether they are the `samePages` as its `earlier` one's.
+withPages <- function(outcomes, earlier, settings) {
+  pages <- finishedPages(lapply(outcomes, `[[`, "openings"), settings)
+  before <- lapply(earlier, function(outcome) as.character(outcome$pages))
+  isSame <- lengths(pages) == lengths(before)
+  owners <- rep(which(isSame), lengths(pages)[isSame])
+  if (length(owners) > 0) {
+    names <- paste("page", seq_along(owners))
+    pairs <- Map(filePair, names, unlist(before[isSame]), unlist(pages[isSame]))
+    settings$metric <- snapshotMetric()
+    statuses <- comparePairs(pairs, settings)$rows$status
+    isSame[owners[!statuses %in% c("identical", "tolerated")]] <- FALSE
+  }
+  Map(function(outcome, ...) c(outcome, list(...)), outcomes, pages = pages, samePages = isSame)
+}
+
+judgeOutcome <- function(case, outcome, known) {
+  earlier <- case$outcome
+  case$outcome <- NULL
+  if (!is.null(outcome$wrongArguments)) {
+    return(withPins(case, replace(case$pinned, outcome$wrongArguments, TRUE)))
+  }
+  isValue <- is.null(outcome$error) && length(outcome$pages) == 0
+  if (isValue && outcome$usesDevice && !nullDevice %in% case$script$setup) {
+    case$script$setup <- c(case$script$setup, nullDevice)
+    return(case)
+  }
+  if (!is.null(earlier)) {
+    outcome <- withoutVarying(outcome, earlier)
+  }
+  case$reason <- faultOf(outcome)
+  case$isHopeless <- isTRUE(outcome$isLost) || isTRUE(outcome$isUnsteady)
+  isAsRecorded <- length(case$recorded) == length(outcome$values) &&
+    all(unlist(Map(sameExpectation, case$recorded, outcome$values)))
+  if (
+    is.null(case$reason) && isValue && known$isExact && length(case$recorded) > 0 && !isAsRecorded
+  ) {
+    # A second replay tells a value that is another each time from one that needs the session.
+    case$reason <- if (!is.null(earlier)) "it returns another value in a clean process"
+  }
+  case$outcome <- outcome
+  case$isSettled <- is.null(case$reason) &&
+    (!is.null(earlier) || isAsRecorded && wasSeen(outcome, case$topic, known))
+  if (case$isSettled && isTRUE(case$script$hasStandIns)) withoutStandIns(case) else withTwin(case)
+}
+
+# A test that measures text must not draw on the user's device.
+nullDevice <- "withr::local_pdf(NULL, width = 7, height = 5)"
+
+wasSeen <- function(outcome, topic, known) {
+  seen <- if (!is.null(topic)) known$seen[[topic]]
+  all(tools::md5sum(outcome$pages) %in% seen$pages, unlist(outcome$said) %in% seen$text)
+}
+
+# Leaves out of an outcome what an earlier one had otherwise. It `isUnsteady` if that is its point.
+withoutVarying <- function(outcome, earlier) {
+  if (!is.null(outcome$error)) {
+    return(outcome)
+  }
+  isSame <- as.logical(Map(sameExpectation, outcome$values, earlier$values))
+  outcome$values[!isSame] <- list(list(obstacle = "it returns another value each time"))
+  outcome$varies <- c(outcome$varies, earlier$varies, differingKinds(outcome$said, earlier$said))
+  outcome$isUnsteady <- !outcome$samePages || length(outcome$pages) == 0 && !all(isSame)
+  outcome
+}
+
+# Why an outcome cannot be that of a test, or NULL.
+faultOf <- function(outcome) {
+  noPlotYet <- c(
+    "plot.new has not been called yet",
+    gettext("plot.new has not been called yet", domain = "R")
   )
-  called <- unlist(lapply(texts[!is.na(texts)], function(text) calledNames(readCode(text))))
-  # A function is only handed over here, and would be the same code if it were pinned.
-  isCallTo(code, "function") || nchar(argument$code) < 2000 && !any(grepl(outside, called))
-}
-
-# Evaluates the remaining code of arguments in a clean process, and pins what gives other values.
-pinChangedArguments <- function(cases, replayer) {
-  toCheck <- lapply(cases, function(case) {
-    isComputed <- vapply(case$capture$arguments, FUN.VALUE = NA, function(argument) {
-      "data" %in% names(argument[["value"]]) && is.call(readCode(argument$code))
-    })
-    which(isComputed & !case$pinned)
-  })
-  asked <- which(lengths(toCheck) > 0)
-  jobs <- lapply(asked, function(i) {
-    job <- withScript(cases[[i]], labelled = FALSE)$script
-    job$arguments <- lapply(cases[[i]]$capture$arguments[toCheck[[i]]], function(argument) {
-      c(argument["code"], argument$value)
-    })
-    c(job, isPerturbed = TRUE)
-  })
-  outcomes <- replayer$run(jobs, "Checking arguments")
-  cases[asked] <- Map(cases[asked], toCheck[asked], outcomes, f = function(case, checked, outcome) {
-    changed <- checked[!(outcome$holds %||% FALSE)]
-    if (length(changed) > 0) {
-      case$pinned[changed] <- TRUE
-      case <- withScript(case)
-      case$reason <- case$script$needs$obstacle[1]
-    }
-    case
-  })
-  cases
-}
-
-replayTwice <- function(cases, replayer) {
-  scripts <- lapply(cases, `[[`, "script")
-  outcomes <- replayer$run(scripts, "Replaying")
-  ran <- which(is.na(field(outcomes, "error")))
-  again <- vector("list", length(cases))
-  again[ran] <- replayer$run(lapply(scripts[ran], c, isPerturbed = TRUE), "Replaying again")
-  Map(cases, outcomes, again, f = function(case, outcome, again) {
-    case$reason <- reasonToLeaveOut(outcome, again, case$capture$result)
-    case$outcome <- c(outcome, usesDevice = isTRUE(again$reopened))
-    case
-  })
-}
-
-reasonToLeaveOut <- function(outcome, again, recorded) {
-  error <- outcome$error %||% again$error
-  noPlotYet <- gettext("plot.new has not been called yet", domain = "R")
+  obstacles <- field(outcome$values, "obstacle")
   isValue <- length(outcome$pages) == 0
-  if (!is.null(error) && grepl(noPlotYet, error, fixed = TRUE)) {
+  if (isTRUE(outcome$error %in% noPlotYet)) {
     "it adds to an earlier plot"
-  } else if (!is.null(error)) {
-    paste("it fails in a clean process:", gsub("\\s+", " ", error))
+  } else if (!is.null(outcome$error)) {
+    paste("it fails in a clean process:", gsub("\\s+", " ", outcome$error))
   } else if (length(outcome$files) > 0) {
     paste("it writes the file", encodeString(basename(outcome$files[1]), quote = "'"))
   } else if (isValue && length(outcome$changes) > 0) {
-    # expect_gdiff() would undo it, but expect_equal() leaves it to the tests that follow.
+    # expect_gdiff() would undo it, but any other test leaves it to those that follow.
     paste("it draws nothing, and changes", outcome$changes[1])
-  } else if (isValue && !is.null(obstacle <- inspectValue(outcome$value)$obstacle)) {
-    sub("^it uses", "it returns", obstacle)
-  } else if (isValue && (is.function(outcome$value) || is.environment(outcome$value))) {
-    "it draws nothing, and returns a function or an environment"
-  } else if (!sameOutcome(outcome, again)) {
+  } else if (isTRUE(outcome$isUnsteady)) {
     "two replays differ, as when a call reads the clock"
-  } else if (isValue && !is.null(recorded) && !sameValue(outcome$value, recorded$value)) {
-    "it returns another value in a clean process"
+  } else if (isValue && !anyNA(obstacles) && length(unlist(steadyText(outcome))) == 0) {
+    c(obstacles, "it draws, returns and says nothing that a test could check")[1]
   }
 }
 
-sameOutcome <- function(a, b) {
-  identical(a$pages, b$pages) && (length(a$pages) > 0 || sameValue(a$value, b$value))
+steadyText <- function(outcome) outcome$said[setdiff(names(outcome$said), outcome$varies)]
+
+# A test reads better without the stand-ins that keep labels. So the case is tried once more
+# without them, against the same outcome, and goes back to its `twin` if that shows.
+withoutStandIns <- function(case) {
+  plainer <- withPins(case, case$pinned, labelled = FALSE)
+  plainer$script$setup <- union(plainer$script$setup, intersect(case$script$setup, nullDevice))
+  plainer$isSettled <- FALSE
+  c(plainer, list(twin = case))
 }
 
-# As the test will judge it, which takes waldo where there are environments.
-sameValue <- function(a, b) {
-  if (identical(a, b)) {
-    return(TRUE)
-  }
-  inspectValue(a)$holdsCode &&
-    requireNamespace("waldo", quietly = TRUE) &&
-    length(waldo::compare(a, b, ignore_function_env = TRUE, ignore_formula_env = TRUE)) == 0
+withTwin <- function(case) {
+  checks <- function(outcome) list(outcome$values, steadyText(outcome), length(outcome$pages))
+  isAsGood <- is.null(case$twin) ||
+    is.null(case$reason) && identical(checks(case$outcome), checks(case$twin$outcome))
+  if (isAsGood) case else case$twin
 }
 
-# A test reads better without the stand-ins that keep labels, so they go where nothing shows them.
-dropIdleLabels <- function(cases, replayer) {
-  asked <- which(vapply(cases, function(case) case$script$hasStandIns, NA))
-  plainer <- lapply(cases[asked], withScript, labelled = FALSE)
-  outcomes <- replayer$run(lapply(plainer, `[[`, "script"), "Simplifying")
-  cases[asked] <- Map(cases[asked], plainer, outcomes, f = function(case, plainer, outcome) {
-    if (is.null(outcome$error) && sameOutcome(case$outcome, outcome)) plainer else case
+# `origin` says where the functions are: see newReplayer().
+casesAsCalls <- function(cases, origin) {
+  isKept <- is.na(field(cases, "reason"))
+  draws <- vapply(cases, function(case) length(case$outcome$pages) > 0, NA)
+  # The picture that an extra call is part of has a test already.
+  isNeedless <- field(cases, "isExtra", FALSE) & (!isKept | draws)
+  calls <- lapply(cases[isKept & !isNeedless], acceptedCall, origin)
+  calls <- calls[!duplicated(vapply(calls, callKey, ""))]
+  topics <- field(calls, "topic")
+  numbers <- stats::ave(seq_along(topics), topics, FUN = seq_along)
+  leftOut <- lapply(cases[!isKept & !isNeedless], function(case) {
+    list(id = case$id, label = case$label, reason = case$firstReason %||% case$reason)
   })
-  cases
+  newCalls(Map(function(call, number) c(call, number = number), calls, numbers), leftOut)
 }
 
-acceptedCall <- function(case, libraries) {
+acceptedCall <- function(case, origin) {
   outcome <- case$outcome
-  script <- case$script
+  values <- stats::setNames(outcome$values, case$script$values)
   call <- c(
-    case$capture[c("id", "name")],
-    list(package = case$capture$package, libraries = libraries, label = writtenCall(case$capture)),
-    script[c("setup", "prelude", "call", "fixtures", "definitions", "names", "isRandom")],
-    outcome[c("hasWarned", "hidesPlot", "usesDevice")],
-    status = if (length(outcome$pages) > 0) "plot" else "value"
+    case[c("id", "name", "label")],
+    case$script[c("setup", "body", "definitions")],
+    list(package = case$package, libraries = origin$libraries, source = origin$source),
+    list(topic = case$topic %||% case$name, isFromTopic = !is.null(case$topic), uses = case$uses),
+    list(said = steadyText(outcome), isRandom = outcome$isRandom)
   )
-  if (call$status == "value") {
-    item <- dataItem(outcome$value)
-    expected <- itemCode(item, "expected")
-    call$expected <- expected$code
-    call$expectsCode <- item$holdsCode
-    call$fixtures <- c(call$fixtures, expected$fixtures)
-  }
+  call$status <- if (length(outcome$pages) > 0) "plot" else "value"
+  call$values <- Filter(function(value) is.null(value$obstacle), values)
+  call$fixtures <- c(case$script$fixtures, do.call(c, unname(lapply(values, `[[`, "fixtures"))))
   call
-}
-
-leftOutCall <- function(case) {
-  list(id = case$capture$id, label = writtenCall(case$capture), reason = case$reason)
-}
-
-# The call on one short line, much as the user wrote it.
-writtenCall <- function(capture) {
-  texts <- vapply(capture$arguments, FUN.VALUE = "", function(argument) {
-    argument$code %||% argument$value$code %||% inlineCode(argument$value) %||% "<value>"
-  })
-  text <- callText(capture$head, field(capture$arguments, "name"), texts)
-  text <- gsub("\n *", " ", gsub("(?<=[(])\n *|\n(?=[)]$)", "", text, perl = TRUE))
-  if (nchar(text) > 70) paste0(substr(text, 1, 67), "...") else text
 }

@@ -39,7 +39,14 @@ targetsNamed <- function(name, env) {
   if (isPackage) {
     packageTargets(name)
   } else if (!is.null(home)) {
-    list(newTarget(name, home))
+    lapply(c(name, plainMethods(name, home)), newTarget, home)
+  }
+}
+
+# The methods that stand beside a generic with no package. They get its very arguments.
+plainMethods <- function(name, home) {
+  if ("UseMethod" %in% all.names(body(home[[name]]))) {
+    Filter(function(method) isRecordable(home[[method]]), methodNames(name, home))
   }
 }
 
@@ -48,7 +55,8 @@ functionHome <- function(name, env) {
   if (!exists(name, env, mode = "function")) {
     return(NULL)
   }
-  home <- utils::tail(definitionsOf(name, env), 1)[[1]]
+  isFunction <- function(name, env) is.function(readVariable(name, env))
+  home <- utils::tail(definitionsOf(name, env, isFunction), 1)[[1]]
   origin <- topenv(environment(home[[name]]) %||% baseenv())
   isCopy <- grepl("^(package|imports):", environmentName(home)) && isNamespace(origin)
   if (isCopy && identical(origin[[name]], home[[name]])) origin else home

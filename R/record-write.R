@@ -1,9 +1,14 @@
 #' Write recorded calls as testthat files
 #'
-#' Writes `test-recorded-<function>.R` for each function. A call that draws or returns a plot
-#' becomes an [expect_gdiff()], whose first run records the baseline. Any other call becomes an
-#' `expect_equal()` on its value. Neither looks at what the call prints. Small values are
-#' written in the code, and large ones under `fixtures/`.
+#' Writes `test-recorded-<topic>.R` for each help topic or script, and for other calls one file for
+#' each function. Tests and snapshots are named after it, and numbered in the order of the
+#' recording. Pruning leaves the numbers as they are.
+#'
+#' A test checks all that its code does: its picture with [expect_gdiff()], whose first run records
+#' the baseline, its values with `expect_equal()`, and what it prints, warns and messages. It leaves
+#' out what was not the same in every replay, and the functions and environments in a value. Small
+#' values are written in the code, and large ones under `fixtures/`: as text if they are expected,
+#' and as `.rds` if they are input that no code could make, or have no exact text.
 #'
 #' A file's first line holds a checksum. Writing again replaces only files that still match
 #' theirs, names the tests that this drops, and removes the fixtures that nothing uses. A file
@@ -13,14 +18,16 @@
 #' when they run, by a `helper-*.R` file for instance. If it is not, they warn and use the copy
 #' that was recorded.
 #'
-#' @param calls The result of [gdiffRecord()], [stopRecording()] or [gdiffPrune()].
+#' @param calls The result of [gdiffRecordPackage()], [gdiffRecord()], [stopRecording()] or
+#'   [gdiffPrune()].
 #' @param dir The directory of the tests, such as `"tests/testthat"`. It is created if need be.
 #' @return The paths of the test files that were written, invisibly.
 #' @examples
 #' double <- function(x) 2 * x
-#' calls <- gdiffRecord(double(1:3), "double")
-#' file <- gdiffWriteTests(calls, tempfile())
-#' writeLines(readLines(file))
+#' if (requireNamespace("testthat", quietly = TRUE)) {
+#'   calls <- gdiffRecord(double(1:3), "double")
+#'   writeLines(readLines(gdiffWriteTests(calls, tempfile())))
+#' }
 #' @export
 gdiffWriteTests <- function(calls, dir) {
   checkCalls(calls)
@@ -28,13 +35,15 @@ gdiffWriteTests <- function(calls, dir) {
   if (length(calls) == 0) {
     abort("no_calls", "There are no calls to write.", hint = "Print `calls` to see why.")
   }
-  ids <- field(calls, "id")
-  groups <- split(unclass(calls), factor(ids, unique(ids)))
-  paths <- file.path(dir, testFileNames(lapply(groups, `[[`, 1)))
-  fixtures <- lapply(groups, fixturesOf, dir)
+  topics <- field(calls, "topic")
+  groups <- split(unclass(calls), factor(topics, unique(topics)))
+  paths <- file.path(dir, testFileNames(names(groups)))
+  fixtures <- lapply(groups, function(calls) {
+    fixturesOf(c(calls, unlist(lapply(calls, saidCode), recursive = FALSE)), dir)
+  })
 
   inTheWay <- Map(paths, fixtures, f = function(path, fixtures) {
-    isOther <- function(file) isTaken(file) && !identical(bytesIfAny(file), fixtures[[file]])
+    isOther <- function(file) isTaken(file) && !isAsWritten(file)
     c(if (isTaken(path) && !isUnedited(path)) path, Filter(isOther, names(fixtures)))
   })
   isFree <- lengths(inTheWay) == 0
@@ -60,15 +69,13 @@ gdiffWriteTests <- function(calls, dir) {
   invisible(paths[isFree])
 }
 
-# One name for each function, of which `calls` has one call each.
-testFileNames <- function(calls) {
-  names <- field(calls, "name")
-  stems <- vapply(names, plainName, "", USE.NAMES = FALSE)
+testFileNames <- function(topics) {
+  stems <- vapply(topics, plainName, "", USE.NAMES = FALSE)
   # Of names that collide, one that is spelt as its file stays as it is.
   folded <- tolower(stems)
-  collides <- folded %in% folded[duplicated(folded)] & (names != folded | duplicated(names))
-  needsHash <- collides | stems != chartr("._", "--", names)
-  stems[needsHash] <- paste0(stems, "-", vapply(field(calls, "id"), shortHash, ""))[needsHash]
+  collides <- folded %in% folded[duplicated(folded)] & topics != folded
+  needsHash <- collides | stems != chartr("._", "--", topics)
+  stems[needsHash] <- paste0(stems, "-", vapply(topics, shortHash, ""))[needsHash]
   paste0("test-recorded-", stems, ".R")
 }
 
@@ -89,7 +96,7 @@ linesIfAny <- function(path) {
 }
 
 checksumLine <- function(code) {
-  paste("# Written by gdiffWriteTests(), which keeps any edits. Checksum:", codeDigest(code))
+  paste("# Written by gdiffWriteTests(), which keeps any edits. Checksum:", digest(textBytes(code)))
 }
 
 # By lines, since git may have changed their endings.
@@ -105,13 +112,23 @@ testsIn <- function(paths) {
 
 fixturesNamedIn <- function(paths) {
   lines <- as.character(unlist(lapply(paths, linesIfAny)))
-  found <- gregexpr("[A-Za-z0-9-]+-[0-9a-f]{8}[.]rds", lines, useBytes = TRUE)
+  found <- gregexpr("[A-Za-z0-9-]+-[0-9a-f]{8}[.](rds|txt)", lines, useBytes = TRUE)
   unique(as.character(unlist(regmatches(lines, found))))
+}
+
+# Whether a fixture has the contents that its name says. git may have changed a text's line endings.
+isAsWritten <- function(path) {
+  bytes <- if (endsWith(path, ".txt")) {
+    textBytes(c(character(), linesIfAny(path)))
+  } else {
+    bytesIfAny(path)
+  }
+  !is.null(bytes) && endsWith(tools::file_path_sans_ext(path), substr(digest(bytes), 1, 8))
 }
 
 removeUnusedFixtures <- function(names, dir) {
   code <- list.files(dir, "[.][Rr]$", all.files = TRUE, full.names = TRUE, recursive = TRUE)
   paths <- file.path(dir, "fixtures", setdiff(names, fixturesNamedIn(code)))
-  isUnchanged <- endsWith(paths, paste0(substr(tools::md5sum(paths), 1, 8), ".rds"))
+  isUnchanged <- vapply(paths, isAsWritten, NA)
   unlink(path.expand(paths[isUnchanged]), expand = FALSE)
 }

@@ -1,26 +1,33 @@
 #' Write tests from code that already runs
 #'
 #' `gdiffRecord()` runs some code and notes its calls to `functions`. `startRecording()` and
-#' `stopRecording()` do the same for work at the console. [gdiffPrune()] then keeps the few calls
-#' that matter, and [gdiffWriteTests()] writes them as testthat files.
+#' `stopRecording()` do the same for work at the console, and [gdiffRecordPackage()] for a
+#' package's examples. [gdiffPrune()] then keeps the few calls that matter, and
+#' [gdiffWriteTests()] writes them as testthat files.
 #'
 #' The code runs as it would otherwise: no argument is evaluated early or twice, and the
 #' functions are put back afterwards, also after an error. Only outermost calls are kept, and
 #' equal calls once. Primitives and S4 generics and methods cannot be recorded.
 #'
-#' A call keeps its arguments as they were written, with the variables that they use and the
-#' random state, so labels, formulas and tidy evaluation work as they did. An argument that would
-#' not give the same value again, such as `read.csv("data.csv")`, is kept as the value it had.
-#' Options, `par()` and the palette are not kept.
+#' The unit of a test is the picture. A call that adds to a plot is kept with the statements that
+#' drew that page, and a layer, a theme or a panel function with the plot that uses it. That takes
+#' the statements of a braced block, a script or the console. Inside a function,
+#' `startRecording()` sees only single calls.
 #'
-#' Every call is then replayed twice, in clean processes and empty directories, with packages
-#' from the libraries that they were loaded from. Side effects of the functions happen again. A
-#' call is left out, and listed with the reason, if it:
+#' A call keeps its arguments as they were written, with the earlier statements that made its
+#' variables, the settings such as `par()` and `options()`, and the random state. So labels,
+#' formulas and tidy evaluation work as they did. Code that would not give the same value again,
+#' such as `read.csv("data.csv")`, or set-up that took over five seconds, is replaced by the value
+#' that it had. So are variables from before the recording.
 #'
-#' * fails, or adds to an earlier plot;
+#' Every call is then replayed in a clean process and an empty directory, with packages from the
+#' libraries that they were loaded from. Side effects of the functions, and of the statements kept
+#' with them, happen again. A call is left out, and listed with the reason, if it:
+#'
+#' * fails;
 #' * needs a connection, an external pointer or an absolute path, or writes files;
-#' * draws nothing, and returns another value than it did, returns a function or an environment,
-#'   or changes the session (its options or palette, for instance);
+#' * draws nothing, and returns another value than it did, returns only a function or an
+#'   environment, or changes the session (its options or palette, for instance);
 #' * draws or returns something else when the clock is moved on.
 #'
 #' @param code An expression, or the path of a script. Either runs in the calling environment.
@@ -29,33 +36,39 @@
 #'   stand for their exports and S3 methods. Quotes are optional for functions. Where a name could
 #'   be either, write `"pkg::fun"` or `"package:pkg"`. `code` may define the functions itself.
 #' @param ... `ncpu`, and the `timeout` for one replay: see [gdiffArguments].
-#' @return An object of class `gdiffCalls`, with one element for each call that was kept. Subset
-#'   it with `[`. `as.data.frame()` gives a row for every call, kept or not: the function `fun`,
-#'   the `call`, its `status` (`"plot"`, `"value"` or `"left out"`) and the `reason`.
+#' @return An object of class `gdiffCalls`, with one element for each test that it can give. Subset
+#'   it with `[`. `as.data.frame()` gives a row for each, and for each call that was left out: the
+#'   function `fun`, the `call`, its `status` (`"plot"`, `"value"` or `"left out"`), the `reason`,
+#'   the `test` that it will be and, after pruning, what it was `keptFor`.
 #' @examples
 #' bars <- function(x, sorted = FALSE) barplot(if (sorted) sort(x) else x)
-#' pdf(NULL)
-#' calls <- gdiffRecord(functions = "bars", {
-#'   bars(1:3)
-#'   bars(c(4, 1, 2))
-#'   bars(precip, sorted = TRUE)
-#' })
-#' dev.off()
-#' if (requireNamespace("covr", quietly = TRUE)) calls <- gdiffPrune(calls)
-#' gdiffWriteTests(calls, tempfile())
+#' if (requireNamespace("testthat", quietly = TRUE)) {
+#'   pdf(NULL)
+#'   calls <- gdiffRecord(functions = "bars", {
+#'     bars(1:3)
+#'     bars(c(4, 1, 2))
+#'     bars(precip, sorted = TRUE)
+#'   })
+#'   dev.off()
+#'   gdiffWriteTests(gdiffPrune(calls), tempfile())
+#' }
 #' @export
 gdiffRecord <- function(code, functions, ...) {
   settings <- replaySettings(...)
   if (missing(code)) {
     abort("argument", "`code` is missing.", hint = "Give an expression, or the path of a script.")
   }
-  env <- parent.frame()
-  recorder <- beginRecording(functionNames(substitute(functions), functions, env), env)
-  on.exit(endRecording(recorder))
+  names <- functionNames(substitute(functions), functions, parent.frame())
   written <- substitute(code)
-  value <- if (definesTargets(written, recorder)) runWatching(written, recorder) else code
-  if (!isCallTo(written, "{") && !recorder$hasSeenCall) {
-    runIfCode(value, recorder)
+  # Where the code was written, which is further up if it came through `...`.
+  env <- rlang::quo_get_env(rlang::enquo0(code))
+  recorder <- beginRecording(names, if (identical(env, emptyenv())) parent.frame() else env)
+  on.exit(endRecording(recorder))
+  if (isCallTo(written, "{")) {
+    runBlock(as.list(written)[-1], recorder)
+  } else {
+    value <- runStep(recorder, written, code)
+    if (!recorder$hasSeenCall) runIfCode(value, recorder)
   }
   endRecording(recorder)
   reportUndefined(recorder)
@@ -70,6 +83,9 @@ startRecording <- function(functions) {
   if (length(recorder$undefined) > 0) {
     endRecording(recorder)
     reportUndefined(recorder)
+  }
+  if (identical(env, globalenv())) {
+    watchConsole(recorder)
   }
   the$started <- recorder
   invisible()
@@ -93,36 +109,8 @@ stopRecording <- function(...) {
 warnOfRedefinitions <- function(recorder) {
   isLost <- function(target) !identical(target$home[[target$name]], target$hooked)
   lost <- names(Filter(isLost, recorder$targets))
-  if (length(lost) > 0 && identical(the$recorder, recorder)) {
+  if (length(lost) > 0 && identical(the$callRecorder, recorder)) {
     warn("redefined", "Calls to ", listed(lost), " were not recorded once it was defined again.")
-  }
-}
-
-definesTargets <- function(code, recorder) {
-  mayDefine <- length(recorder$undefined) > 0 || any(recorder$names %in% codeNames(code)$assigned)
-  isCallTo(code, "{") && mayDefine
-}
-
-# Runs a block, and looks for newly defined functions before each of its statements.
-runWatching <- function(block, recorder) {
-  watch <- as.call(list(function() hookTargets(recorder)))
-  statements <- lapply(as.list(block)[-1], function(statement) list(watch, statement))
-  eval(as.call(c(quote(`{`), unlist(statements, recursive = FALSE))), recorder$env)
-}
-
-# `code` may have evaluated to the real thing: quoted code, or the path of a script.
-runIfCode <- function(value, recorder) {
-  if (is.expression(value) || is.call(value) && !is.object(value)) {
-    runWatching(as.call(c(quote(`{`), value)), recorder)
-  } else if (is.character(value)) {
-    if (!utils::file_test("-f", checkString(value, "code"))) {
-      abort("argument", "The script '", value, "' does not exist.")
-    }
-    for (statement in parse(value, keep.source = FALSE, encoding = "UTF-8")) {
-      hookTargets(recorder)
-      result <- withVisible(eval(statement, recorder$env))
-      if (result$visible) print(result$value)
-    }
   }
 }
 

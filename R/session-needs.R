@@ -1,6 +1,7 @@
 # What a source asks of its workers:
 #   packages     to attach
 #   namespaces   to load
+#   sources      the directories of packages to load and attach as they are, by name
 #   figures      objects to bring to the jobs of the same names
 #   mostWorkers  how many it can keep busy
 #   isolated     whether each job must have a process of its own
@@ -9,7 +10,8 @@ newWorkerNeeds <- function(
   namespaces = NULL,
   figures = list(),
   mostWorkers = Inf,
-  isolated = TRUE
+  isolated = TRUE,
+  sources = NULL
 ) {
   as.list(environment())
 }
@@ -41,7 +43,7 @@ startWorkers <- function(session, devices, needs, settings, size, stage) {
     session,
     c(
       setup,
-      workerLibraries(session, union(needs$packages, packed$packages), packed$words),
+      workerLibraries(session, union(needs$packages, packed$packages), packed$words, needs$sources),
       list(
         namespaces = needs$namespaces,
         packed = packed$devices,
@@ -59,9 +61,12 @@ startWorkers <- function(session, devices, needs, settings, size, stage) {
 # What another session needs to draw as this one would: the devices and each figure as bytes,
 # with the global variables that they use, and the `packages` to attach.
 pack <- function(devices, figures) {
-  found <- lapply(c(list(devices), figures), findGlobals)
+  found <- lapply(c(list(devices), figures), findNeeds)
   bytes <- function(objects, found) {
-    asBytes(lapply(list(objects = objects, globals = found$globals), lapply, asReference))
+    globals <- lapply(found$variables, `[[`, "value")
+    names(globals) <- field(found$variables, "name")
+    globals <- globals[!duplicated(names(globals))]
+    asBytes(lapply(list(objects = objects, globals = globals), lapply, asReference))
   }
   ofAll <- function(name) unique(unlist(lapply(found, `[[`, name)))
   list(
@@ -95,7 +100,7 @@ ownLibraries <- function() {
 hasOwnCopy <- function(session, package) any(dir.exists(file.path(session$libPaths, package)))
 
 # The libraries and packages of a worker's setup.
-workerLibraries <- function(session, packages, words) {
+workerLibraries <- function(session, packages, words, sources = NULL) {
   sameR <- isThisR(session)
   inDevelopment <- Filter(
     function(package) {
@@ -104,13 +109,14 @@ workerLibraries <- function(session, packages, words) {
         exists(".__DEVTOOLS__", asNamespace(package), inherits = FALSE) &&
         !hasOwnCopy(session, package)
     },
-    if (isLocalSession(session)) loadedNamespaces()
+    if (isLocalSession(session)) setdiff(loadedNamespaces(), names(sources))
   )
+  sources <- c(vapply(inDevelopment, getNamespaceInfo, "", "path"), sources)
   list(
     libPaths = c(character(), session$libPaths, if (sameR) ownLibraries()),
     packages = packages,
-    sources = lapply(inDevelopment, function(package) {
-      list(path = getNamespaceInfo(package, "path"), attach = package %in% c(.packages(), packages))
+    sources = lapply(names(sources), function(package) {
+      list(path = sources[[package]], attach = package %in% c(.packages(), packages))
     })
   )
 }

@@ -11,7 +11,7 @@ case ${1:-} in
 test)
   system="$system ghostscript git pandoc qpdf"
   programs="$programs gs git pandoc"
-  packages="$packages covr ggplot2 htmlwidgets jsonlite knitr pkgload png ragg rmarkdown"
+  packages="$packages ggplot2 htmlwidgets jsonlite knitr pkgload png ragg rmarkdown"
   packages="$packages commonmark svglite testthat tinytest vdiffr xml2"
   ;;
 bench)

@@ -1,6 +1,44 @@
 # Keeps what the rest of a test draws off the disk.
 onNullDevice <- function(env = parent.frame()) withr::local_pdf(NULL, .local_envir = env)
 
+# The code of the value that each call's test expects.
+expectedOf <- function(calls) vapply(calls, function(call) call$values[[1]]$code, "")
+
+pruned <- function(...) {
+  utils::capture.output(calls <- gdiffPrune(...))
+  calls
+}
+
+# Writes the source of a package `drawn`, with a help page for each of `examples`.
+writeDrawn <- function(dir, code, examples = list()) {
+  write <- function(lines, ...) replaceFile(textBytes(lines), file.path(dir, ...))
+  write(
+    c("Package: drawn", "Version: 1.0", "Title: Drawn", "Description: A fixture."),
+    "DESCRIPTION"
+  )
+  write(c('exportPattern("^[a-z]")', "S3method(print, tallied)"), "NAMESPACE")
+  write(
+    c(code, 'print.tallied <- function(x, ...) cat("Tally of", unclass(x), "\\n")'),
+    "R",
+    "code.R"
+  )
+  for (topic in names(examples)) {
+    page <- "\\name{%1$s}\\alias{%1$s}\\title{T}\\description{D}\n\\examples{\n%2$s\n}"
+    write(
+      sprintf(page, topic, paste(examples[[topic]], collapse = "\n")),
+      "man",
+      paste0(topic, ".Rd")
+    )
+  }
+  dir
+}
+
+# Runs the tests of a package's source, as testthat::test_local() does.
+runFromSource <- function(dir) {
+  load <- bquote(pkgload::load_all(.(dir), quiet = TRUE))
+  runWritten(file.path(dir, "tests", "testthat"), before = load)
+}
+
 reasonsOf <- function(calls) stats::na.omit(rowsOf(calls)$reason)
 
 # The code of the tests for some calls, as one string.
@@ -42,7 +80,7 @@ runWritten <- function(dir, library = NULL, before = NULL) {
     .(before)
     results <- testthat::test_dir(.(dir), reporter = "silent", stop_on_failure = FALSE)
     rows <- as.data.frame(results)
-    rows$passes <- rows$passed == 1 & rows$failed == 0 & !rows$error
+    rows$passes <- rows$passed > 0 & rows$failed == 0 & !rows$error
     saveRDS(rows[c("test", "passes", "warning")], .(files[["results"]]))
   })
   writeLines(deparse(code), files[["script"]])

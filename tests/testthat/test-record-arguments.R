@@ -22,7 +22,8 @@ test_that("labels survive, also where the argument's code cannot run again", {
   })
   expect_length(calls, 7)
   expect_equal(count, 2)
-  expect_equal(field(calls, "call")[6:7], c('unlabelled("from a file")', "unlabelled(2)"))
+  expect_equal(field(calls, "body")[7], "value <- unlabelled(2)")
+  expect_equal(field(calls, "body")[6], 'value <- unlabelled("from a file")')
   expectTestsPass(calls)
 })
 
@@ -48,8 +49,34 @@ test_that("an argument keeps the value that it had when it was passed", {
     pair(withr::with_dir(tempdir(), nchar(getwd())), pi)
   })
   expect_length(calls, 4)
-  expect_equal(field(calls, "expected")[3], "c(10, 0.30000000000000004)")
+  expect_equal(expectedOf(calls)[3], "c(10, 0.30000000000000004)")
   expectTestsPass(calls)
+})
+
+test_that("an argument that the function changes is recorded as it was passed", {
+  needsTime()
+  lower <- function(x) {
+    x[1] <- x[1] - 1
+    x
+  }
+  rename <- function(x) {
+    lapply(1, function(i) names(x)[i] <<- paste0(names(x)[i], "!"))
+    x
+  }
+  shift <- function(by, x) UseMethod("shift")
+  shift.default <- function(by, x) {
+    x$n <- x$n + by
+    x
+  }
+  count <- 0
+  counting <- function() c(count <<- count + 1, 6)
+  calls <- gdiffRecord(functions = c("lower", "rename", "shift"), {
+    list(lower(c(1, 6, 11)), lower(counting()), rename(c(a = 1)), shift(1, list(n = 1)))
+  })
+  expect_equal(
+    sub("value <- ", "", field(calls, "body")),
+    c("lower(c(1, 6, 11))", "lower(c(1, 6))", "rename(c(a = 1))", "shift(1, list(n = 1))")
+  )
 })
 
 test_that("formulas, functions and lazy arguments replay with what they refer to", {
@@ -126,5 +153,5 @@ test_that("an object brings the package that has its methods", {
   describe <- function(x) format(x)
   width <- grid::unit(1, "cm")
   calls <- gdiffRecord(describe(width), "describe")
-  expect_equal(field(calls, "expected"), '"1cm"')
+  expect_equal(expectedOf(calls), '"1cm"')
 })

@@ -4,7 +4,11 @@ test_that("the paper's example gives three tests, which follow the function as i
   calls <- gdiffRecord(c(isPrime(2), isPrime(3), isPrime(10)), "isPrime")
   dir <- withr::local_tempdir()
   expect_equal(basename(gdiffWriteTests(calls, dir)), "test-recorded-isPrime.R")
-  expect_match(testTextOf(calls), "\n  expect_equal(isPrime(10), FALSE)\n", fixed = TRUE)
+  expect_match(
+    testTextOf(calls),
+    "\n  expect_silent(expect_equal(isPrime(10), FALSE))\n",
+    fixed = TRUE
+  )
   expect_equal(runWritten(dir, before = paperIsPrime)$passes, c(TRUE, TRUE, TRUE))
   changed <- quote(isPrime <- function(x) TRUE)
   expect_equal(runWritten(dir, before = changed)$passes, c(TRUE, FALSE, FALSE))
@@ -12,7 +16,6 @@ test_that("the paper's example gives three tests, which follow the function as i
 
 test_that("a package's pruned suite passes twice, and fails when a drawing changes", {
   needsTime()
-  needsPackage("covr")
   onNullDevice()
   library <- localRecorded()
   heights <- sqrt(1:500)
@@ -23,7 +26,7 @@ test_that("a package's pruned suite passes twice, and fails when a drawing chang
     pic(1:3, style = "bars")
     noisy(20)
   })
-  expect_equal(reasonsOf(calls), "it adds to an earlier plot", ignore_attr = TRUE)
+  expect_length(reasonsOf(calls), 0)
   expect_output(calls <- gdiffPrune(calls, recordedSource))
   dir <- withr::local_tempdir()
   gdiffWriteTests(calls, dir)
@@ -31,7 +34,7 @@ test_that("a package's pruned suite passes twice, and fails when a drawing chang
   again <- runWritten(dir, library)
   expect_true(all(again$passes & again$warning == 0))
   changed <- runWritten(dir, recordedLibrary('"blue"', '"navy"'))
-  expect_equal(changed$test[!changed$passes], "pic(heights)")
+  expect_equal(changed$test[!changed$passes], "pic(heights * 2)")
 })
 
 test_that("a test draws the picture that was recorded, with its label and random numbers", {
@@ -44,7 +47,7 @@ test_that("a test draws the picture that was recorded, with its label and random
   gdiffWriteTests(gdiffRecord(figure(), "jittered"), "tests")
   expect_true(runWritten("tests")$passes)
   baseline <- list.files("tests/_snaps", recursive = TRUE, full.names = TRUE)
-  drawn <- gdiffOutput(figure, "drawn", device = portableDevice())
+  drawn <- gdiffOutput(figure, "drawn", device = portableDevice(format = "svg"))
   dir.create("baseline")
   file.copy(baseline, file.path("baseline", basename(drawn)))
   expect_equal(statusOf(gdiffCompare("baseline", "drawn")), "identical")
