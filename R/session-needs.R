@@ -106,7 +106,7 @@ workerLibraries <- function(session, packages, words, sources = NULL) {
     function(package) {
       isWanted <- package %in% c(packages, words) || sameR && package != "gdiff"
       isWanted &&
-        exists(".__DEVTOOLS__", asNamespace(package), inherits = FALSE) &&
+        worker$isInDevelopment(package) &&
         !hasOwnCopy(session, package)
     },
     if (isLocalSession(session)) setdiff(loadedNamespaces(), names(sources))

@@ -1,12 +1,15 @@
-# Settings that a package keeps in the environment `name` of its namespace.
-settingsInside <- function(package, name) {
+# Settings that a part of R keeps in the environment `name`, which may be absent on this system.
+settingsInside <- function(package, name) settingsIn(function() .getNamespace(package)[[name]])
+
+# Settings in the environment that `find()` gives, if it gives one.
+settingsIn <- function(find) {
   list(
     read = function() {
-      env <- .getNamespace(package)[[name]]
+      env <- find()
       if (is.environment(env)) as.list.environment(env, all.names = TRUE)
     },
     write = function(set, unset) {
-      if (is.environment(env <- .getNamespace(package)[[name]])) {
+      if (is.environment(env <- find())) {
         rm(list = unset, envir = env)
         list2env(set, env)
       }
@@ -14,22 +17,28 @@ settingsInside <- function(package, name) {
   )
 }
 
-# The geoms and stats of ggplot2 and of its extensions.
-ggplotLayers <- function() {
-  if (isNamespaceLoaded("ggplot2")) {
-    untilNamespacesChange("ggplot2", function() {
-      namespaces <- c(ggplot2 = asNamespace("ggplot2"), importersOf("ggplot2"))
-      unlist(
-        recursive = FALSE,
-        lapply(namespaces, function(namespace) {
-          Filter(
-            is.environment,
-            mget(grep("^(Geom|Stat)", names(namespace), value = TRUE), namespace)
-          )
-        })
-      )
-    })
+# A package's private environment `name`, or NULL if the package is not loaded. If it no longer
+# has `entry`, one figure's settings would reach the next unseen.
+privateSettings <- function(package, name, entry) {
+  namespace <- .getNamespace(package)
+  env <- namespace[[name]]
+  if (!is.null(namespace) && !(is.environment(env) && exists(entry, env, inherits = FALSE))) {
+    stop(
+      sprintf(
+        "gdiff cannot undo a figure's settings in %s %s, ",
+        package,
+        getNamespaceVersion(package)
+      ),
+      sprintf(
+        "which does not keep them in `%s$%s`. Update gdiff, or use another %s",
+        name,
+        entry,
+        package
+      ),
+      call. = FALSE
+    )
   }
+  env
 }
 
 localeCategories <- paste0(
@@ -109,21 +118,11 @@ kindsOfSetting <- list(
   quartz = settingsInside("grDevices", ".Quartzenv"),
   windows = settingsInside("grDevices", ".WindowsEnv"),
   splitScreens = settingsInside("graphics", ".SSenv"),
-  lattice = settingsInside("lattice", ".LatticeEnv"),
-  ggplotTheme = settingsInside("ggplot2", "ggplot_global"),
+  lattice = settingsIn(latticeSettings),
+  ggplotTheme = settingsIn(ggplotSettings),
   ggplotLastPlot = list(
     read = function() if (isNamespaceLoaded("ggplot2")) list(plot = ggplot2::last_plot()),
     write = function(set, unset) if (length(set) > 0) ggplot2::set_last_plot(set$plot)
   ),
-  ggplotDefaults = list(
-    read = function() lapply(ggplotLayers(), .subset2, "default_aes"),
-    write = function(set, unset) {
-      layers <- ggplotLayers()
-      for (name in intersect(names(set), names(layers))) {
-        assign("default_aes", set[[name]], layers[[name]])
-        # It had none of its own, and inherited them.
-        if (is.null(set[[name]])) rm(list = "default_aes", envir = layers[[name]])
-      }
-    }
-  )
+  ggplotDefaults = ggplotDefaults
 )

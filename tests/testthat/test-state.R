@@ -164,3 +164,12 @@ test_that("ggplot2's last plot and lattice's unfinished page are as they were", 
   unfinished <- function() c(plot(1), print(dots), print(dots, more = TRUE))
   expect_equal(statusOf(gdiff(unfinished)), rep("identical", 3))
 })
+
+test_that("a package that has moved its settings is an error that says so", {
+  needsPackage("ggplot2", "lattice")
+  lapply(c("ggplot2", "lattice"), loadNamespace)
+  expect_identical(worker$ggplotSettings()$theme_current, ggplot2::theme_get())
+  expect_identical(worker$latticeSettings()$lattice.options, lattice::lattice.options())
+  expect_error(worker$privateSettings("lattice", ".Moved", "theme"), "cannot undo .* in lattice")
+  expect_null(worker$privateSettings("notLoaded", ".Moved", "theme"))
+})
