@@ -68,6 +68,12 @@ exampleJobs <- function(query, path) {
 }
 
 exampleCode <- function(page) {
+  # Most examples have no markup and no escapes, and Rd2ex() would take half the time of listing.
+  section <- page[[match("\\examples", vapply(page, attr, "", "Rd_tag"))]]
+  text <- enc2utf8(paste(unlist(section), collapse = ""))
+  if (all(vapply(section, attr, "", "Rd_tag") == "RCODE") && !grepl("\\\\[%{lv]", text)) {
+    return(c(strsplit(text, "\n", fixed = TRUE)[[1]], ""))
+  }
   file <- tempfile()
   on.exit(unlink(file))
   tools::Rd2ex(page, file, commentDontrun = TRUE, commentDonttest = TRUE)

@@ -203,3 +203,19 @@ test_that("two revisions are compared, and the work tree is left alone", {
   expect_error(gdiffRevisions("nonesuch", path = "repo/pkg"), "nonesuch", class = "gdiff_error_git")
   expect_equal(contentsOf("repo"), before)
 })
+
+test_that("an example's code is what R's own tools extract", {
+  pages <- Filter(
+    function(page) "\\examples" %in% vapply(page, attr, "", "Rd_tag"),
+    c(tools::Rd_db("graphics"), tools::Rd_db("utils"))
+  )
+  read <- function(lines) parse(text = lines, keep.source = FALSE, encoding = "UTF-8")
+  extracted <- function(page) {
+    tools::Rd2ex(page, file <- withr::local_tempfile(), commentDonttest = TRUE)
+    read(worker$readText(file))
+  }
+  expect_equal(
+    lapply(pages, function(page) read(worker$exampleCode(page))),
+    lapply(pages, extracted)
+  )
+})
