@@ -167,7 +167,7 @@ describeCall <- function(recorder, open, result) {
   call <- c(open$target[c("id", "name", "package")], open["isInner"])
   call$beganPlot <- length(recorder$plots) > open$plots
   call$isDirect <- isStatement(open, recorder)
-  if (is.null(open$call)) {
+  if (!"call" %in% names(open)) {
     return(call)
   }
   call$label <- shortText(open$call)
@@ -191,6 +191,7 @@ isStatement <- function(open, recorder) {
   core <- recorder$core
   is.call(core) &&
     !open$isInner &&
+    "call" %in% names(open) &&
     identical(open$caller, recorder$env) &&
     identical(as.list(open$call)[-1], as.list(core)[-1])
 }

@@ -33,11 +33,11 @@ gdiffRecordPackage <- function(path = ".", what = "examples", ...) {
   what <- unique(checkChoice(what, c("examples", "vignettes", "demos"), several = TRUE))
   settings <- replaySettings(...)
   origin <- sourceOrigin(checkString(path))
-  origin$source <- normalizePath(path, "/")
+  origin$path <- normalizePath(path, "/")
   replayer <- newReplayer(origin, settings)
   on.exit(replayer$close())
 
-  query <- list(package = origin$package, what = what, source = origin$source, tangle = TRUE)
+  query <- list(package = origin$tested, what = what, source = origin$path, tangle = TRUE)
   jobs <- listTopics(query, replayer)
   replayer$prepare("prepareHooks")
   # The longest first, so that no worker is left with one at the end.
@@ -56,7 +56,7 @@ gdiffRecordPackage <- function(path = ".", what = "examples", ...) {
   })
   known <- list(isExact = FALSE, seen = stats::setNames(seen, topics))
   cases <- settleCases(unlist(unname(cases), FALSE), known, replayer$replay, settings)
-  casesAsCalls(cases, origin["source"])
+  casesAsCalls(cases, origin["path"])
 }
 
 listTopics <- function(query, replayer) {

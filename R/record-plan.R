@@ -16,26 +16,33 @@ planCases <- function(recorder) {
     seq_along(steps),
     ifelse(is.na(pages), seq_along(steps), match(pages, pages))
   ))
-  sources <- lapply(units, function(own) setdiff(sliceOf(steps, own)$steps, own))
 
-  # From the end, since a layer or a plot needs no test of its own if a later one uses it.
+  # From the end, since a layer, a plot or a setting needs no test of its own if a later one uses it.
   cases <- list()
   used <- integer()
-  for (i in rev(seq_along(units))) {
-    own <- units[[i]]
-    if (!(all(own %in% used) && steps[[own[1]]]$result$isPart && !steps[[own[1]]]$drew)) {
-      more <- unitCases(recording, own, sources[[i]])
-      used <- c(used, if (length(more) > 0) sources[[i]])
+  for (own in rev(units)) {
+    step <- steps[[own[1]]]
+    isMeans <- !step$drew && (step$result$isPart || step$isSetting && !step$isDirect)
+    if (!(isMeans && own %in% used)) {
+      effects <- if (isPicture(step)) effectsFor(steps, min(own), max(own), draws = TRUE)
+      sources <- setdiff(sliceOf(steps, own, effects)$steps, own)
+      more <- unitCases(recording, own, sources)
+      used <- c(used, if (length(more) > 0) sources)
       cases <- c(more, cases)
     }
   }
   c(cases, lapply(recorder$calls[hasCapture(recorder$calls)], callCase, recording$isExact))
 }
 
+isPicture <- function(step) step$drew || !is.null(step$result$drawnBy)
+
 hasCapture <- function(calls) !vapply(calls, function(call) is.null(call$capture), NA)
 
 # Adds a step's `needs`, whether it `isRepeatable`, and whether it `isDirect`: one call to a target.
 judgeStep <- function(step, recorder) {
+  if (!recorder$isExact) {
+    step <- withErrorAsValue(step)
+  }
   step$isDirect <- any(field(step$calls, "isDirect", NA))
   if (!recorder$isExact) {
     step$needs <- list(packages = step$packages)
@@ -63,11 +70,24 @@ judgeStep <- function(step, recorder) {
   step
 }
 
-# The cases for the steps `own`, which get their variables from the steps `sources`.
+# An example that shows an error with try() is tested for that error's message.
+withErrorAsValue <- function(step) {
+  error <- attr(step$result$value, "condition")
+  if (isCallTo(step$code, "try") && inherits(error, "error") && length(step$calls) > 0) {
+    attempt <- match.call(try, step$code)$expr
+    step$code <- step$core <- call("tryCatch", attempt, error = quote(conditionMessage))
+    step$result <- describeValue(conditionMessage(error))
+    step$calls <- lapply(step$calls, function(call) call[names(call) != "capture"])
+    step$isVisible <- step$isPrinted <- TRUE
+  }
+  step
+}
+
+# The cases for the steps `own`, which get their variables and settings from the steps `sources`.
 unitCases <- function(recording, own, sources) {
   steps <- recording$steps
   calls <- callsIn(steps[own])
-  draws <- steps[[own[1]]]$drew || !is.null(steps[[own[1]]]$result$drawnBy)
+  draws <- isPicture(steps[[own[1]]])
   isWhole <- function(call) !isTRUE(call$result$isPart) || !is.null(call$result$drawnBy)
   # With `once`, calls that give the same arguments and options count as one.
   alone <- function(pick, once = FALSE) {
@@ -105,8 +125,8 @@ unitCases <- function(recording, own, sources) {
 
 callsIn <- function(steps) unlist(lapply(steps, `[[`, "calls"), recursive = FALSE)
 
-# For statements that call no target, but use what one made, such as a layer or a function. Or
-# they name something of the package's that has no hook.
+# For statements that call no target, but use what one made, such as a layer, a function or a
+# setting. Or they name something of the package's that has no hook.
 indirectSubject <- function(recording, own, sources, draws) {
   steps <- recording$steps
   step <- steps[[own[1]]]
@@ -116,9 +136,12 @@ indirectSubject <- function(recording, own, sources, draws) {
   if (!isSeen) {
     return(NULL)
   }
-  maker <- Find(function(call) isTRUE(call$result$isOpaque), callsIn(steps[sources]))
+  maker <- Find(function(call) isTRUE(call$result$isOpaque), callsIn(steps[sources])) %||%
+    Find(Negate(is.null), callsIn(Filter(function(step) step$isEffect, steps[sources])))
   package <- if (!recording$isExact) recording$package
-  named <- unlist(lapply(steps[c(own, if (draws) sources)], function(step) all.names(step$code)))
+  hasMethods <- function(step) step$result$isOpaque || isS4(step$result$value)
+  related <- c(steps[own], if (draws) steps[sources] else Filter(hasMethods, steps[sources]))
+  named <- unlist(lapply(related, function(step) all.names(step$code)))
   name <- intersect(named, if (!is.null(package)) getNamespaceExports(package))[1]
   maker %||%
     if (isTRUE(!is.na(name))) list(id = paste0(package, "::", name), name = name, package = package)
@@ -152,63 +175,4 @@ stepsCase <- function(recording, own, subject, draws, instead) {
     instead <- list(c(case, list(instead = instead, isRetry = i > 1)))
   }
   instead[[1]]
-}
-
-# The case for a call inside step `i`: with the earlier code as its set-up, or else with values.
-nestedCase <- function(call, recording, i) {
-  plain <- callCase(call, recording$isExact)
-  if (!is.null(plain$reason)) {
-    return(plain)
-  }
-  steps <- recording$steps
-  inputs <- steps[[i]]$inputs
-  isInput <- function(name) {
-    item <- plain$needs$variables[[name]]
-    !name %in% c(steps[[i]]$sets, steps[[i]]$changes) &&
-      (!isFALSE(item$holdsCode) || identical(item$data, inputs[[name]]))
-  }
-  makes <- Filter(isInput, intersect(names(plain$needs$variables), names(inputs)))
-  effects <- effectsFor(steps, i, i, steps[[i]]$drew)
-  slice <- sliceOf(steps, NULL, effects, inputs[makes], at = i)
-  if (length(slice$steps) == 0) {
-    return(plain)
-  }
-  context <- c(sliceContext(recording, slice), list(makes = makes))
-  if (!recording$isExact) {
-    context$needs <- mergeNeeds(context$needs, steps[[i]]$needs)
-  }
-  c(callCase(call, recording$isExact, context), list(instead = list(plain)))
-}
-
-callCase <- function(call, isExact, context = NULL) {
-  capture <- call$capture
-  case <- c(call[c("id", "name")], list(package = call$package, uses = call$uses))
-  case$label <- writtenCall(capture)
-  case$reason <- if (isTRUE(capture$result$failed)) "it failed when it was recorded"
-  case$reason <- case$reason %||% capture$obstacle
-  if (!is.null(case$reason)) {
-    return(case)
-  }
-  if (call$beganPlot) {
-    capture$result$drawnBy <- NULL
-  }
-  if (!isExact) {
-    capture$seed <- NULL
-  }
-  if ("value" %in% names(capture$result) && is.null(capture$result$drawnBy)) {
-    case$recorded <- list(expectedValue(capture$result$value, if (isExact) case$name))
-  }
-  capture$result$value <- NULL
-  case$draws <- call$beganPlot || !is.null(capture$result$drawnBy)
-  case <- c(case, list(capture = capture, context = context, checksArguments = isExact))
-  withPins(case, initialPins(capture), labelled = isExact)
-}
-
-withPins <- function(case, pinned, labelled = TRUE) {
-  case$pinned <- pinned
-  case$script <- callScript(case$capture, pinned, labelled, case$context)
-  case$needs <- case$script$needs
-  case$script$needs <- NULL
-  case$script$checks <- if (case$checksArguments) argumentsToCheck(case$capture, pinned)
-  case
 }

@@ -7,7 +7,8 @@ replaySettings <- function(...) {
 #   packages   to attach
 #   libraries  to put first
 #   sources    the directories of packages to load as they are, by name
-#   package    the one whose own tests these will be
+#   tested     the package whose own tests these will be
+#   path       its source directory
 # Returns the functions `ask()`, `prepare()`, `replay()` and `close()`.
 newReplayer <- function(origin, settings, jobCount = Inf) {
   stage <- scratchDirectory()
@@ -31,7 +32,7 @@ newReplayer <- function(origin, settings, jobCount = Inf) {
   askFor <- function(name, arguments, activity = NULL, isJob = TRUE) {
     handler <- function(task, setup) asNamespace("gdiff")[[task$name]](task$argument, setup)
     requests <- lapply(unname(arguments), function(argument) {
-      argument <- c(argument, list(stage = stage, package = origin$package))
+      argument <- c(argument, list(stage = stage, package = origin$tested))
       request(handler, list(name = name, argument = argument), isJob)
     })
     ask(pools, list(replay = requests), activity)$replay
@@ -93,7 +94,7 @@ finishedPages <- function(openings, settings) {
 # installing, which is done from a copy.
 sourceOrigin <- function(path, libraries = NULL) {
   package <- packageNameIn(path)
-  origin <- list(packages = package, package = package, libraries = libraries)
+  origin <- list(packages = package, tested = package, libraries = libraries)
   if (dir.exists(file.path(path, "src"))) {
     origin$libraries <- c(installPackage(path, localSession(libraries))$library, libraries)
   } else {
@@ -120,7 +121,7 @@ loadedLibraries <- function(targets) {
   homes <- Filter(isNamespace, unique(lapply(targets, `[[`, "home")))
   others <- lapply(setdiff(loadedNamespaces(), "gdiff"), asNamespace)
   unlist(unique(lapply(c(homes, others), function(namespace) {
-    if (isBaseNamespace(namespace) || !is.null(namespace$.__DEVTOOLS__)) {
+    if (isBaseNamespace(namespace) || worker$isInDevelopment(environmentName(namespace))) {
       return(NULL)
     }
     path <- normalizePath(getNamespaceInfo(namespace, "path"), mustWork = FALSE)

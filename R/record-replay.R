@@ -198,7 +198,7 @@ acceptedCall <- function(case, origin) {
   call <- c(
     case[c("id", "name", "label")],
     case$script[c("setup", "body", "definitions")],
-    list(package = case$package, libraries = origin$libraries, source = origin$source),
+    list(package = case$package, libraries = origin$libraries, source = origin$path),
     list(topic = case$topic %||% case$name, isFromTopic = !is.null(case$topic), uses = case$uses),
     list(said = steadyText(outcome), isRandom = outcome$isRandom)
   )

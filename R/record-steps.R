@@ -71,7 +71,8 @@ sessionNow <- function(recorder) {
     marks = if (hasDevice) marksOnPage() else 0,
     par = if (hasDevice) graphics::par(no.readonly = TRUE),
     plots = length(recorder$plots),
-    time = proc.time()[["elapsed"]]
+    # Not the time that has passed, which at the console includes the typing.
+    time = sum(proc.time(), -proc.time()[["elapsed"]], na.rm = TRUE)
   )
 }
 

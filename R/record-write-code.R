@@ -53,6 +53,8 @@ expectations <- function(call) {
   block <- if (call$status == "plot") {
     title <- sprintf("%s-%02d", plainName(call$topic), call$number)
     codeBlock(sprintf('gdiff::expect_gdiff("%s", %s', title, opening), body, "}))")
+  } else if (isSilent && length(body) == 1 && !grepl("\n", body) && nchar(body, "bytes") < 80) {
+    sprintf("expect_silent(%s)", body)
   } else {
     codeBlock(opening, body, "})")
   }

@@ -7,7 +7,8 @@
 #'
 #' The code runs as it would otherwise: no argument is evaluated early or twice, and the
 #' functions are put back afterwards, also after an error. Only outermost calls are kept, and
-#' equal calls once. Primitives and S4 generics and methods cannot be recorded.
+#' equal calls once. An open device is made to keep its display list, which tells what adds to a
+#' page. Primitives and S4 generics and methods cannot be recorded.
 #'
 #' The unit of a test is the picture. A call that adds to a plot is kept with the statements that
 #' drew that page, and a layer, a theme or a panel function with the plot that uses it. That takes

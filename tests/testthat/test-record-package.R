@@ -7,6 +7,7 @@ drawnCode <- c(
   "tallied <- function(x) structure(length(x), class = 'tallied')",
   "ramp <- function() function(n) seq_len(n) * 2",
   "panel_dots <- function(...) lattice::panel.xyplot(..., pch = 1)",
+  "strict <- function(x) if (x < 0) stop('negative')",
   ".state <- new.env()",
   "once <- function(x) { if (is.null(.state$told)) message('first'); .state$told <- TRUE; x }"
 )
@@ -24,6 +25,7 @@ test_that("tests from a package's examples catch a change to anything that a cal
     method = c("counts <- tallied(letters)", "counts"),
     closure = c("steps <- ramp()", "steps(3)"),
     panel = c("if (require(lattice)) {", "xyplot(dist ~ speed, cars, panel = panel_dots)", "}"),
+    error = "try(strict(-1))",
     once = c("once(1)", "once(2)")
   )
   dir <- writeDrawn(withr::local_tempdir(), drawnCode, examples)
@@ -47,6 +49,7 @@ test_that("tests from a package's examples catch a change to anything that a cal
     "las = las" = "las = 0",
     "< 4" = "< 3",
     "if (FALSE)" = "if (TRUE)",
+    "negative" = "below",
     "total:" = "sum:",
     "Tally of" = "Count of",
     "* 2" = "* 3",
@@ -64,19 +67,26 @@ test_that("tests from a package's examples catch a change to anything that a cal
   )
 })
 
-test_that("a layer is tested through the plot that is printed with it", {
+test_that("a layer or a theme is tested through the plot that is printed with it", {
   needsTime()
   needsPackage("ggplot2", "pkgload")
-  code <- "geom_dots <- function(big = FALSE) ggplot2::geom_point(size = if (big) 3 else 1)"
+  code <- c(
+    "geom_dots <- function(big = FALSE) ggplot2::geom_point(size = if (big) 3 else 1)",
+    "theme_plain <- function() ggplot2::theme_bw(8)"
+  )
   example <- c(
     "library(ggplot2)",
     "base <- ggplot(cars, aes(speed, dist))",
     "dots <- geom_dots()",
     "base + dots",
-    "unprinted <- base + geom_dots(big = TRUE)"
+    "unprinted <- base + geom_dots(big = TRUE)",
+    "old <- theme_set(theme_plain())",
+    "base + geom_line()",
+    "theme_set(old)"
   )
   calls <- gdiffRecordPackage(writeDrawn(withr::local_tempdir(), code, list(dots = example)))
-  expect_equal(rowsOf(calls)$status, c("plot", "plot"))
+  expect_equal(rowsOf(calls)$status, rep("plot", 3))
+  expect_equal(calls[[3]]$body, c(example[c(2, 6)], "print(base + geom_line())", example[8]))
   expect_equal(calls[[1]]$setup, "library(ggplot2)")
   expect_equal(calls[[1]]$body, c(example[2:3], "print(base + dots)"))
   expect_equal(calls[[2]]$body, c(example[c(2, 5)], "print(unprinted)"))
