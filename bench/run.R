@@ -15,6 +15,7 @@ if (length(parts) == 0) {
     "metrics",
     "drawing",
     "projects",
+    "record",
     "snapshots",
     "scale",
     "report",
