@@ -1,14 +1,18 @@
-# A function that gives the one browser of a run. It starts when first asked for, and is gone
-# when the function that owns `frame` returns.
+# The one browser of a call. It starts when first needed, and is gone when the function that owns
+# `frame` returns. It has:
+#   connect()  gives the connection to it, after starting another browser if that was lost
+#   logins     the logins that have been run: see logIn()
 localBrowser <- function(frame = parent.frame()) {
   force(frame)
-  browser <- NULL
-  function() {
-    if (is.null(browser)) {
-      browser <<- startBrowser(frame)
+  browser <- new.env()
+  connection <- NULL
+  browser$connect <- function() {
+    if (is.null(connection) || !connection$is_active()) {
+      connection <<- startBrowser(frame)
     }
-    browser
+    connection
   }
+  browser
 }
 
 startBrowser <- function(frame) {
@@ -22,41 +26,40 @@ startBrowser <- function(frame) {
   cannotStart <- function(error) {
     abort(
       "browser",
-      "The browser '",
-      path,
-      "' did not start. ",
-      conditionMessage(error),
+      sprintf("The browser '%s' did not start. %s", path, conditionMessage(error)),
       hint = "To use another, set the environment variable CHROMOTE_CHROME to its path."
     )
   }
-  chrome <- tryCatch(chromote::Chrome$new(path, browserFlags(profile)), error = cannotStart)
-  withr::defer(stopChrome(chrome), frame)
-  # Told that the process is not its own, chromote's close() only hangs up. Otherwise it would
-  # ask the browser to quit, and report the missing answer on the console ten seconds later.
-  borrowed <- c(mget(c("get_host", "get_port", "is_alive"), chrome), is_local = function() FALSE)
-  browser <- tryCatch(chromote::Chromote$new(borrowed), error = cannotStart)
-  withr::defer(try(hangUp(browser), silent = TRUE), frame)
-  browser
+  chrome <- tryCatch(newChrome(path, browserFlags(profile)), error = cannotStart)
+  connection <- NULL
+  withr::defer(stopChrome(chrome, connection), frame)
+  connection <- tryCatch(connectTo(chrome), error = cannotStart)
+  connection
 }
 
 # The websocket library prints a complaint about any message that crosses the goodbye.
-hangUp <- function(browser) {
+disconnect <- function(connection) {
   waitBriefly(function() {
-    !browser$is_active() || length(browser$Target$getBrowserContexts()$browserContextIds) == 0
+    !connection$is_active() ||
+      length(connection$Target$getBrowserContexts(timeout_ = 5)$browserContextIds) == 0
   })
-  waitBriefly(function() !later::run_now(0.01, loop = browser$get_child_loop()))
-  browser$close()
-  later::run_now(0.5, loop = browser$get_child_loop())
+  waitBriefly(function() !later::run_now(0.01, loop = connection$get_child_loop()))
+  connection$close()
+  later::run_now(0.5, loop = connection$get_child_loop())
 }
 
-stopChrome <- function(chrome) {
+stopChrome <- function(chrome, connection) {
   # They can outlive the browser, and they erase the mark by which kill_tree() would find them.
   helpers <- tryCatch(
     ps::ps_children(chrome$get_process()$as_ps_handle(), recursive = TRUE),
     error = function(error) list()
   )
+  if (!is.null(connection)) {
+    try(disconnect(connection), silent = TRUE)
+  }
   # Politely first, so that it clears up its own files.
-  chrome$close(wait = 5)
+  chrome$get_process()$signal(tools::SIGTERM)
+  chrome$get_process()$wait(5000)
   chrome$get_process()$kill_tree()
   for (helper in Filter(isRunning, helpers)) {
     try(ps::ps_kill(helper), silent = TRUE)
@@ -79,6 +82,7 @@ waitBriefly <- function(isDone) {
 
 findBrowser <- function() {
   checkInstalled("chromote", "to take pictures of web pages")
+  checkChromote()
   path <- suppressMessages(chromote::find_chrome())
   if (is.null(path) || !file.exists(path) && !nzchar(Sys.which(path))) {
     abort(
@@ -95,7 +99,12 @@ findBrowser <- function() {
   path
 }
 
-browserFlags <- function(profile, user = Sys.info()[["effective_user"]]) {
+# gdiff's own, and then those that chromote or its user has `given`.
+browserFlags <- function(
+  profile,
+  user = Sys.info()[["effective_user"]],
+  given = chromote::get_chrome_args()
+) {
   samePixels <- c(
     "--force-color-profile=srgb",
     "--hide-scrollbars",
@@ -133,10 +142,12 @@ browserFlags <- function(profile, user = Sys.info()[["effective_user"]]) {
     "--disable-component-update",
     "--disable-sync",
     "--password-store=basic",
-    "--use-mock-keychain",
-    paste0("--disable-features=", paste(unusedFeatures, collapse = ","))
+    "--use-mock-keychain"
   )
-  c(
+  # The browser reads only the last such list.
+  isFeatureList <- grepl("^--disable-features=", given)
+  unusedFeatures <- c(unusedFeatures, sub("^[^=]*=", "", given[isFeatureList]))
+  unique(c(
     # Chromium refuses to start its sandbox as root.
     if (user == "root") "--no-sandbox",
     # Or a chart on disk could not load its data, nor say what its errors are.
@@ -145,13 +156,8 @@ browserFlags <- function(profile, user = Sys.info()[["effective_user"]]) {
     samePixels,
     everyTabRuns,
     nothingElse,
+    paste0("--disable-features=", paste(unusedFeatures, collapse = ",")),
+    given[!isFeatureList],
     "about:blank"
-  )
-}
-
-# Sends a command of the DevTools protocol, to the browser or to one tab's `session`.
-sendCommand <- function(browser, method, ..., session = NULL) {
-  params <- Filter(Negate(is.null), list(...))
-  command <- c(list(method = method), if (length(params) > 0) list(params = params))
-  browser$send_command(command, sessionId = session)
+  ))
 }

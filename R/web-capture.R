@@ -1,112 +1,103 @@
-# Takes one shot in a new tab. Gives the `png` in base 64, the page's `source`, the `scene`
-# that the page script reported, and the URLs that the browser `lost`.
-captureShot <- function(tab, shot, seed) {
-  source <- NULL
-  openTab(tab) |>
-    andThen(prepareTab(tab, shot, seed)) |>
-    andThen(loadPage(tab, shot$url)) |>
-    then(function(text) source <<- text) |>
-    andThen(awaitReady(tab, shot$ready)) |>
-    # Before the steps, since scrolling would end a hover or close a menu.
-    andThen(
-      if (!is.null(shot$selector)) andThen(settle(tab), askPage(tab, "tour", shot$selector))
-    ) |>
-    andThen(inTurn(shot$steps, function(step) {
-      settle(tab) |>
-        andThen(tab$waitingFor <- paste("the step", format(step))) |>
-        andThen(takeStep(tab, step))
-    })) |>
-    andThen(steadyPicture(tab, shot$selector)) |>
-    then(function(picture) c(picture, list(source = source, lost = tab$lost)))
-}
-
-prepareTab <- function(tab, shot, seed) {
-  script <- pageScript(list(
-    seed = seed,
-    hide = as.list(unname(shot$hide)),
-    remove = as.list(unname(shot$remove)),
-    signalsReady = !is.null(shot$ready)
-  ))
-  promises::promise_all(
-    tab$send("Page.enable"),
-    tab$send("Network.enable"),
-    tab$send("Page.addScriptToEvaluateOnNewDocument", source = script),
-    # Only one of the open tabs can really have the focus.
-    tab$send("Emulation.setFocusEmulationEnabled", enabled = TRUE),
-    tab$send(
-      "Emulation.setDeviceMetricsOverride",
-      width = shot$size[1],
-      height = shot$size[2],
-      deviceScaleFactor = 1,
-      mobile = FALSE
-    )
-  )
-}
-
-# Gives the document as it was received, or NULL if it has already sent the tab elsewhere.
-loadPage <- function(tab, url) {
-  tab$waitingFor <- "the page to load"
-  tab$send("Page.navigate", url = url) |>
+# Takes a tab's shot. Gives the `path` of the picture, and a digest of the page's `source`.
+takeShot <- function(tab) {
+  startTab(tab) |>
+    andThen(loadPage(tab)) |>
     then(function(navigation) {
-      # The browser's own error page knows the status code.
-      problem <- setdiff(navigation$errorText, c("", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"))
-      if (length(problem) > 0) {
-        stop("cannot load ", url, " (", problem, ")")
+      if (navigation$isFile) downloadPdf(tab) else picturePage(tab, navigation)
+    })
+}
+
+startTab <- function(tab) {
+  state <- tab$shot$loginState
+  openTab(tab) |> andThen(if (!is.null(state)) restoreLogin(tab, state))
+}
+
+# Gives the `id` of the page's request, and whether it `isFile` that the browser does not draw.
+loadPage <- function(tab) {
+  url <- tab$shot$url
+  tab$waitingFor <- "the page to load"
+  then(tab$send("Page.navigate", url = url), function(navigation) {
+    # The status code comes as an event.
+    error <- setdiff(navigation$errorText, c("", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"))
+    if (length(error) == 0) {
+      then(askPage(tab, "describePage"), function(page) {
+        list(id = navigation$loaderId, isFile = identical(page$type, "application/pdf"))
+      })
+    } else if (isTRUE(navigation$isDownload) || error == "net::ERR_ABORTED") {
+      list(isFile = TRUE)
+    } else if (!tab$servesFiles && originOf(url) == "file://" && isFile(pathOf(url))) {
+      # A browser in a sandbox, such as Ubuntu's snap, sees only some directories.
+      tab$servesFiles <- TRUE
+      interceptRequests(tab) |> andThen(loadPage(tab))
+    } else {
+      tab$problems <- NULL
+      stop("cannot load ", url, " (", error, ")")
+    }
+  })
+}
+
+finishLoading <- function(tab) {
+  ready <- tab$shot$ready
+  if (is.null(ready)) {
+    return(passTime(tab, longMove))
+  }
+  question <- if (inherits(ready, c("AsIs", "JS_EVAL"))) "holds" else "appeared"
+  waitUntil(tab, question, as.vector(ready)) |>
+    andThen(tab$isReady <- TRUE) |>
+    andThen(passTime(tab, longMove))
+}
+
+picturePage <- function(tab, navigation) {
+  shot <- tab$shot
+  source <- NULL
+  finishLoading(tab) |>
+    # An object's HTML holds ids that are new each time.
+    andThen(if (is.null(shot$object)) digestSource(tab, navigation$id)) |>
+    then(function(digest) source <<- digest) |>
+    andThen(if (!is.null(shot$selector)) prepareCrop(tab)) |>
+    andThen(takeSteps(tab, shot$steps)) |>
+    andThen(if (is.null(shot$selector)) pictureViewport(tab) else pictureElement(tab)) |>
+    then(function(path) {
+      stopIfNotWhole(tab, c(tab$problems, tab$currentProblems))
+      if (length(tab$unmatched) > 0) {
+        stop("no element matches '", tab$unmatched[1], "'")
       }
-      askPage(tab, "loaded") |>
-        andThen(ignoreFailure(tab$send("Network.getResponseBody", requestId = navigation$loaderId)))
+      list(path = path, source = source)
+    })
+}
+
+# Of the document as it was received. NULL if it is too large, or has sent the tab elsewhere.
+digestSource <- function(tab, id) {
+  ignoreFailure(tab$send("Network.getResponseBody", requestId = id)) |>
+    then(function(response) if (!is.null(response)) digest(charToRaw(response$body)))
+}
+
+downloadPdf <- function(tab) {
+  url <- tab$lastPageUrl %||% tab$shot$url
+  tab$waitingFor <- "the download"
+  parts <- list()
+  partBytes <- 2^22
+  opened <- if (grepl("^data:", url)) {
+    tab$send("Page.navigate", url = "about:blank")
+  } else {
+    openBlankPage(tab, originOf(url))
+  }
+  opened |>
+    andThen(askPage(tab, "downloadPdf", withoutPassword(url))) |>
+    then(function(size) {
+      if (length(c(tab$shot$steps, tab$shot$selector, tab$shot$hide, tab$shot$remove)) > 0) {
+        stop(url, " is a PDF, so it takes no steps or selectors")
+      }
+      inTurn(seq(0, size - 1, by = partBytes), function(start) {
+        askPage(tab, "readDownload", start, partBytes) |>
+          then(function(base64) parts <<- c(parts, list(jsonlite::base64_dec(base64))))
+      })
     }) |>
-    then(function(response) response$body)
+    andThen(list(path = stageBytes(tab, unlist(parts), ".pdf")))
 }
 
-awaitReady <- function(tab, ready) {
-  if (inherits(ready, c("AsIs", "JS_EVAL"))) {
-    askPage(tab, "holds", as.vector(ready))
-  } else if (!is.null(ready)) {
-    askPage(tab, "appeared", ready)
-  }
-}
-
-settle <- function(tab) {
-  if (tab$waitingFor != restless) {
-    tab$waitingFor <- "the page's scripts to finish"
-  }
-  keepTrying(function() {
-    askPage(tab, "settled") |>
-      then(function(value) {
-        awaited <- Find(function(request) request$type %in% awaitedTypes, tab$loading)
-        if (is.null(awaited)) {
-          return(TRUE)
-        }
-        tab$waitingFor <- paste("an answer from", substr(awaited$url, 1, 200))
-        after(0.05)
-      })
-  })
-}
-
-restless <- "the page to settle. Use `hide` or `remove` on what keeps changing"
-
-steadyPicture <- function(tab, selector) {
-  previous <- NULL
-  takePicture <- function(scene) {
-    tab$send(
-      "Page.captureScreenshot",
-      clip = scene$clip,
-      captureBeyondViewport = isTRUE(scene$overflows),
-      optimizeForSpeed = TRUE
-    ) |>
-      then(function(picture) {
-        if (identical(picture$data, previous)) {
-          return(list(png = picture$data, scene = scene))
-        }
-        if (!is.null(previous)) {
-          tab$waitingFor <- restless
-        }
-        previous <<- picture$data
-        NULL
-      })
-  }
-  keepTrying(function() {
-    settle(tab) |> andThen(askPage(tab, "scene", selector)) |> then(takePicture)
-  })
+stageBytes <- function(tab, bytes, suffix) {
+  path <- tempfile("shot", tab$stage, suffix)
+  replaceFile(bytes, path)
+  path
 }

@@ -5,7 +5,7 @@ featurePhrases <- list(
     if (!isUrl(address) && !isAbsolute(address)) {
       address <- file.path(plan$base, address)
     }
-    if (length(findTargets(address)) != 1) {
+    if (length(findPages(address)) != 1) {
       abort("feature", "The app must be one page.")
     }
     plan$page[c("x", "steps")] <- list(address, list())
@@ -26,8 +26,12 @@ featurePhrases <- list(
   },
   'I type "<text>"' = function(plan, text) addStep(plan, webType(elementOf(plan), text)),
   'I wait for "<selector>"' = function(plan, selector) addStep(plan, webWait(selector)),
+  "I wait <seconds> seconds" = function(plan, seconds) {
+    addStep(plan, webWait(seconds = suppressWarnings(as.numeric(seconds))))
+  },
   'I hide "<selector>"' = function(plan, selector) addToPage(plan, "hide", selector),
   'I remove "<selector>"' = function(plan, selector) addToPage(plan, "remove", selector),
+  'I allow "<pattern>"' = function(plan, pattern) addToPage(plan, "allow", pattern),
   'I look at "<selector>"' = function(plan, selector) {
     plan$page$selector <- selector
     plan

@@ -20,7 +20,9 @@
 #' | `I drag by <right>, <down>` | A drag of that many pixels |
 #' | `I type "<text>"`, `I "scroll"` | See [webType()] and [webScroll()] |
 #' | `I wait for "<selector>"` | See [webWait()] |
+#' | `I wait <seconds> seconds` | The same, with `seconds` |
 #' | `I hide "<selector>"`, `I remove "<selector>"` | Leave elements out of the picture |
+#' | `I allow "<pattern>"` | Accept a file or a script that fails: see `allow` in [webPage()] |
 #' | `I look at "<selector>"` | Crop the picture; `"html"` is the whole document |
 #' | `I check "<anything>"` | Take the picture. The text is for the reader: every pixel counts |
 #'

@@ -1,21 +1,61 @@
-# Takes a step in a tab. Like everything that talks to a tab, it returns a promise.
+# Like everything that talks to a tab, these return promises.
+
+takeSteps <- function(tab, steps) {
+  actions <- c(field(steps, "action"), "picture")
+  inTurn(seq_along(steps), function(i) {
+    tab$busySince <- NULL
+    takeStep(tab, steps[[i]]) |> andThen(finishStep(tab, steps[[i]], following = actions[i + 1]))
+  })
+}
+
 takeStep <- function(tab, step) {
+  if (step$action == "wait") {
+    return(if (is.null(step$selector)) resolved() else waitUntil(tab, "appeared", step$selector))
+  }
   atElement <- function(act) askPage(tab, "pointAt", step$selector) |> then(act)
-  switch(
-    step$action,
-    hover = atElement(function(point) sendMouse(tab, "mouseMoved", point)),
-    click = atElement(function(point) pressAndRelease(tab, list(point))),
-    drag = atElement(function(point) pressAndRelease(tab, dragPath(point, step$by))),
-    type = askPage(tab, "giveFocus", step$selector) |> andThen(typeText(tab, step$text)),
-    scroll = if (is.null(step$by)) {
-      askPage(tab, "bringToTop", step$selector)
-    } else {
-      atElement(function(point) turnWheel(tab, point, step$by))
-    },
-    wait = resolved() |>
-      andThen(if (!is.null(step$selector)) askPage(tab, "appeared", step$selector)) |>
-      andThen(if (!is.null(step$seconds)) pauseTab(tab, step$seconds))
-  )
+  waitForElement(tab, step$selector) |>
+    andThen(tab$waitingFor <- paste("the step", format(step))) |>
+    andThen(switch(
+      step$action,
+      hover = atElement(function(point) sendMouse(tab, "mouseMoved", point)),
+      click = atElement(function(point) pressAndRelease(tab, list(point))),
+      drag = atElement(function(point) pressAndRelease(tab, dragPath(point, step$by))),
+      type = typeInto(tab, step$selector, step$text),
+      scroll = if (is.null(step$by)) {
+        askPage(tab, "bringToTop", step$selector)
+      } else {
+        atElement(function(point) turnWheel(tab, point, step$by))
+      }
+    ))
+}
+
+# Lets time pass. How much is up to a wait, which can thus catch what shows only for a while.
+finishStep <- function(tab, step, following) {
+  if (!is.null(step$seconds)) {
+    return(pauseTab(tab, step$seconds) |> andThen(passTime(tab, step$seconds)))
+  }
+  seconds <- switch(following, wait = 0, picture = longMove, shortMove)
+  passTime(tab, seconds) |>
+    andThen(if (step$action == "wait" && following == "picture") checkStillThere(tab, step))
+}
+
+checkStillThere <- function(tab, step) {
+  callScript(tab, "appeared", step$selector) |>
+    then(function(answer) {
+      if (!is.null(answer$waitingFor)) {
+        stop("'", step$selector, "' went away before the picture. Give webWait() `seconds` too")
+      }
+    })
+}
+
+typeInto <- function(tab, selector, text) {
+  askPage(tab, "giveFocus", selector) |>
+    then(function(isPassword) {
+      if (isPassword) {
+        tab$secrets <- c(tab$secrets, typedLines(text))
+      }
+      typeText(tab, text)
+    })
 }
 
 sendMouse <- function(tab, type, point, ...) {

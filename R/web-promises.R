@@ -17,6 +17,9 @@ inTurn <- function(items, f) {
   Reduce(addItem, items, resolved())
 }
 
+# Waits for promises that run side by side. A NULL stands for nothing to do.
+allOf <- function(...) promises::promise_all(.list = Filter(Negate(is.null), list(...)))
+
 after <- function(seconds) {
   promises::promise(function(resolve, reject) later::later(function() resolve(NULL), seconds))
 }
@@ -36,3 +39,5 @@ keepTrying <- function(attempt) {
     tryOnce()
   })
 }
+
+ignoreFailure <- function(promise) promises::catch(promise, function(error) NULL)

@@ -1,7 +1,8 @@
 #' Steps to take on a web page
 #'
 #' Give a list of these to [webPage()]. The mouse and the keyboard send real input events, so
-#' CSS `:hover` and a library's drag handlers respond. The page settles after each step.
+#' CSS `:hover` and a library's drag handlers respond. The page's clock moves on by two
+#' seconds between steps, and by 30 after the last.
 #'
 #' A step acts on the first visible element that matches `selector`, and scrolls to it if need
 #' be. If there is none, or a banner or dialog covers it, the job fails.
@@ -13,7 +14,8 @@
 #' @param text What to type after any text that is there. `"\n"` is the Enter key, `"\t"` Tab
 #'   and `"\b"` Backspace.
 #' @param seconds How long to pause. `webWait()` waits until `selector` matches, or for
-#'   `seconds`, or for one and then the other.
+#'   `seconds`, or for one and then the other. The page's clock moves on by `seconds` in place of
+#'   the usual amount, so this is how to picture a notice before it goes away.
 #' @return A step.
 #' @examples
 #' webPage("http://localhost:8000/", steps = list(
@@ -40,7 +42,11 @@ webDrag <- function(selector, by) {
 #' @rdname webHover
 #' @export
 webType <- function(selector, text) {
-  newStep("type", selector = checkString(selector), text = enc2utf8(checkString(text)))
+  # The usual message would repeat the value, which may be a password.
+  if (!isStrings(text) || length(text) != 1) {
+    abort("argument", "`text` must be a single, non-empty string.")
+  }
+  newStep("type", selector = checkString(selector), text = enc2utf8(text))
 }
 
 #' @rdname webHover

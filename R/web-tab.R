@@ -1,28 +1,47 @@
 # A tab in a browser context of its own, so that it shares nothing with any other. It has:
-#   send(method, ...)  sends it a command
-#   waitingFor         what to blame if time runs out
-#   paused             the seconds spent in pauses, which do not count against its time
-#   loading            the `url` and `type` of each request that is on its way
-#   lost               the URLs that could not be loaded
-#   crashed, closed
-newTab <- function(browser) {
+#   send(method, ...)  sends a command to it, or to the `session` of a frame or worker in it
+#   shot               what it is to show
+#   deadline           when to give it up, and `waitingFor`, what to blame then
+#   scopes             its inner frames and workers, each of which runs the page script too
+#   changes            a count of the events after which the page must be looked at again
+#   time               the milliseconds that its clock has moved
+#   secrets            text that no message may repeat
+# web-events.R and web-problems.R keep the rest.
+newTab <- function(connection, shot, settings) {
   tab <- list2env(list(
-    browser = browser,
+    connection = connection,
+    shot = shot,
+    seed = settings$seed,
+    timeout = settings$webTimeout,
     waitingFor = "the browser",
-    paused = 0,
-    loading = list(),
-    lost = list(),
+    scopes = list(),
+    changes = 0,
+    time = 0,
+    secrets = secretsOf(shot),
+    requests = list(),
+    isReady = FALSE,
+    servesFiles = FALSE,
     crashed = FALSE,
     closed = FALSE
   ))
-  tab$send <- function(method, ...) {
+  tab$send <- function(method, ..., session = tab$session) {
     # This is what ends the promises of a tab that was given up on.
     if (tab$closed) {
       stop("the tab is closed")
     }
-    sendCommand(browser, method, ..., session = tab$session)
+    sendCommand(connection, method, ..., session = session)
   }
+  renewDeadline(tab)
   tab
+}
+
+secondsNow <- function() proc.time()[["elapsed"]]
+
+renewDeadline <- function(tab) tab$deadline <- secondsNow() + tab$timeout
+
+pauseTab <- function(tab, seconds) {
+  tab$deadline <- tab$deadline + seconds
+  after(seconds)
 }
 
 openTab <- function(tab) {
@@ -30,100 +49,84 @@ openTab <- function(tab) {
     then(function(context) {
       tab$context <- context$browserContextId
       tab$send("Browser.setDownloadBehavior", behavior = "deny", browserContextId = tab$context)
+      tab$send("Target.createTarget", url = "about:blank", browserContextId = tab$context)
     }) |>
-    andThen(tab$send("Target.createTarget", url = "about:blank", browserContextId = tab$context)) |>
-    then(function(target) {
-      tab$send("Target.attachToTarget", targetId = target$targetId, flatten = TRUE)
+    then(function(created) {
+      tab$mainFrame <- created$targetId
+      openSession(tab$connection, created$targetId, eventHandlers(tab))
     }) |>
-    then(function(attached) {
-      tab$session <- attached$sessionId
-      tab$browser$register_session(tabListener(tab))
+    then(function(id) {
+      tab$session <- id
+      prepareTab(tab)
     })
 }
 
-# Stands in for a ChromoteSession, which would first build a method for each of the protocol's
-# hundreds of commands.
-tabListener <- function(tab) {
-  list(
-    get_session_id = function() tab$session,
-    mark_closed = function(...) NULL,
-    invoke_event_callbacks = function(event, params) if (!tab$closed) noteEvent(tab, event, params)
+prepareTab <- function(tab) {
+  allOf(
+    followSession(tab, tab$session),
+    interceptRequests(tab),
+    # Only one of the open tabs can really have the focus.
+    tab$send("Emulation.setFocusEmulationEnabled", enabled = TRUE),
+    tab$send(
+      "Emulation.setDeviceMetricsOverride",
+      width = tab$shot$size[1],
+      height = tab$shot$size[2],
+      deviceScaleFactor = 1,
+      mobile = FALSE
+    )
   )
 }
 
-noteEvent <- function(tab, event, params) {
-  switch(
-    event,
-    Inspector.targetCrashed = tab$crashed <- TRUE,
-    # An open alert() would block the page.
-    Page.javascriptDialogOpening = ignoreFailure(tab$send(
-      "Page.handleJavaScriptDialog",
-      accept = TRUE
-    )),
-    Page.frameNavigated = if (is.null(params$frame$parentId)) tab$loading <- tab$lost <- list(),
-    Network.requestWillBeSent = beginRequest(tab, params),
-    Network.responseReceived = if (params$response$status >= 400) {
-      endRequest(tab, params, isLost = TRUE)
+# Has a session report its events, run the page script, and hold back each new frame or worker
+# until that is watched too.
+followSession <- function(tab, session, isWorker = FALSE) {
+  send <- function(method, ...) tab$send(method, ..., session = session)
+  allOf(
+    # A larger file would not fit in a message.
+    send("Network.enable", maxResourceBufferSize = 2e7, maxPostDataSize = 1),
+    send("Runtime.enable"),
+    send("Log.enable"),
+    if (!isWorker) send("Page.enable"),
+    if (!isWorker) send("Page.addScriptToEvaluateOnNewDocument", source = pageScript(tab)),
+    # A worker has no timers to replace until its script is about to run: see prepareWorker().
+    if (isWorker) send("Debugger.enable"),
+    if (isWorker) {
+      send("Debugger.setInstrumentationBreakpoint", instrumentation = "beforeScriptExecution")
     },
-    Network.loadingFinished = endRequest(tab, params, isLost = FALSE),
-    Network.loadingFailed = endRequest(tab, params, isLost = !isTRUE(params$canceled))
+    send(
+      "Target.setAutoAttach",
+      autoAttach = TRUE,
+      waitForDebuggerOnStart = TRUE,
+      flatten = TRUE,
+      filter = records(type = c("iframe", "worker"))
+    )
   )
 }
-
-beginRequest <- function(tab, params) {
-  type <- params$type %||% "Other"
-  # Such as for the tab's icon, which no picture shows.
-  isBrowsersOwn <- type == "Other" && params$initiator$type == "other"
-  # A worker's script has no loader, and its end is not reported here.
-  if (!isBrowsersOwn && nzchar(params$loaderId)) {
-    tab$loading[[params$requestId]] <- list(url = params$request$url, type = type)
-  }
-}
-
-endRequest <- function(tab, params, isLost) {
-  if (isLost) {
-    tab$lost <- c(tab$lost, tab$loading[[params$requestId]]$url)
-  }
-  tab$loading[[params$requestId]] <- NULL
-}
-
-# The page script can wait for its own requests for data, but not for these.
-awaitedTypes <- c("Script", "Stylesheet", "Image")
 
 closeTab <- function(tab) {
   tab$closed <- TRUE
-  if (!is.null(tab$context) && tab$browser$is_active()) {
+  if (!is.null(tab$context) && tab$connection$is_active()) {
     ignoreFailure(
-      sendCommand(tab$browser, "Target.disposeBrowserContext", browserContextId = tab$context)
+      sendCommand(tab$connection, "Target.disposeBrowserContext", browserContextId = tab$context)
     )
   }
 }
 
-ignoreFailure <- function(promise) promises::catch(promise, function(error) NULL)
-
-pauseTab <- function(tab, seconds) {
-  tab$paused <- tab$paused + seconds
-  after(seconds)
-}
-
 # The files under inst/web as one script, which leaves the page a single global name.
-pageScript <- function(wishes) {
-  the$pageCode <- the$pageCode %||%
-    unlist(lapply(
-      list.files(system.file("web", package = "gdiff"), "[.]js$", full.names = TRUE),
-      readLines
-    ))
-  paste(
-    collapse = "\n",
-    c(
-      "(() => {",
-      the$pageCode,
-      javaScriptCall("prepare", wishes),
-      "window.__gdiff =",
-      "  { loaded, appeared, holds, settled, tour, scene, pointAt, giveFocus, bringToTop };",
-      "})();"
-    )
+pageScript <- function(tab) {
+  if (is.null(the$pageCode)) {
+    files <- list.files(system.file("web", package = "gdiff"), "[.]js$", full.names = TRUE)
+    lines <- unlist(lapply(sort(files, method = "radix"), readLines))
+    the$pageCode <- paste(lines, collapse = "\n")
+  }
+  shot <- tab$shot
+  options <- list(
+    seed = tab$seed,
+    hide = as.list(unname(shot$hide)),
+    remove = as.list(unname(shot$remove)),
+    typedInto = as.list(field(typingSteps(shot$login), "selector"))
   )
+  paste0("(() => {", the$pageCode, "\n", javaScriptCall("start", options), "})();")
 }
 
 # The arguments travel as JSON, so a selector is never read as code.
@@ -132,35 +135,44 @@ javaScriptCall <- function(name, ...) {
   paste0(name, "(...", arguments, ");")
 }
 
-# Calls one of the page script's functions until it is waiting for nothing, and gives its value.
-askPage <- function(tab, name, ...) {
-  expression <- javaScriptCall(paste0("__gdiff.", name), ...)
+# Calls one of the page script's functions, in the main frame or in one of the tab's scopes, and
+# gives its answer.
+callScript <- function(tab, name, ..., scope = NULL) {
   readAnswer <- function(reply) {
     if (!is.null(problem <- reply$exceptionDetails)) {
       stop(gsub("^Error: |\n +at .*", "", problem$exception$description %||% problem$text))
     }
-    answer <- reply$result$value
-    if (is.null(answer$waitingFor)) {
-      return(list(answer$value))
-    }
-    tab$waitingFor <- answer$waitingFor
-    after(0.05)
+    reply$result$value
   }
-  # A redirect or a link takes the question away with the document. The next one is asked.
-  askAgain <- function(error) {
-    if (!grepl("navigated|context", conditionMessage(error))) {
+  # A redirect or a link takes the question away with the document.
+  noAnswer <- function(error) {
+    if (!grepl("navigated|context", conditionMessage(error), ignore.case = TRUE)) {
       stop(error)
     }
-    after(0.05)
+    list(waitingFor = "the page to load")
   }
+  tab$send(
+    "Runtime.evaluate",
+    expression = javaScriptCall(paste0("globalThis.__gdiff?.", name), ...),
+    uniqueContextId = scope$id,
+    awaitPromise = TRUE,
+    returnByValue = TRUE,
+    session = scope$session %||% tab$session
+  ) |>
+    then(readAnswer, noAnswer)
+}
+
+# Calls a function in the main frame until it is waiting for nothing, and gives its value.
+askPage <- function(tab, name, ...) {
   keepTrying(function() {
-    tab$send(
-      "Runtime.evaluate",
-      expression = expression,
-      awaitPromise = TRUE,
-      returnByValue = TRUE
-    ) |>
-      then(readAnswer, askAgain)
+    callScript(tab, name, ...) |>
+      then(function(answer) {
+        if (is.null(answer$waitingFor)) {
+          return(list(answer$value))
+        }
+        tab$waitingFor <- answer$waitingFor
+        after(0.05)
+      })
   }) |>
     then(function(values) values[[1]])
 }

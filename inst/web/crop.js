@@ -1,57 +1,139 @@
-// Brings all of an element into the picture, however much of it the viewport shows.
+// Plans the picture of an element. What does not fit the viewport is taken in *tiles*, each
+// while it is in view, since a page may draw only what can be seen.
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
+
+/** @type {Element} The element that is being pictured. */
+let subject;
 
 /**
- * The element's box in whole pixels of the document, and whether it leaves the viewport.
+ * Gives the picture's `size`, its `tiles`, and the part that is `inView` now, if any.
  * @param {string} selector
+ * @returns {Promise<Answer>}
  */
-async function cropTo(selector) {
-  const element = await findVisible(selector);
-  // It may lie out of sight in a scrolling panel. Any other scrolling would end a hover.
-  if (cuttingPanel(element) || !(await isInSight(element))) {
-    element.scrollIntoView({ block: "nearest", inline: "nearest" });
+async function planPicture(selector) {
+  subject = findVisible(selector);
+  notePopups();
+  const wasCutOff = await uncover(subject);
+  if (leavesViewport(boxOf(subject))) freeFromViewport(subject);
+  const [box, region] = [boxOf(subject), regionOf(subject)];
+  if (region.width < 1 || region.height < 1) {
+    throw new Error(`'${selector}' has no area on the page`);
   }
-  if (unfoldPanel(element) && boxOf(element).top + scrollY < -1) {
-    throw new Error(`'${selector}' is too large for its scrolling panel. Use a larger viewport`);
+  // What lies left of or above the page is out of anyone's sight, unless a panel scrolled to it.
+  const lost = Math.max(box.right - region.right, box.bottom - region.bottom);
+  const lostAtStart = Math.max(region.left - box.left, region.top - box.top);
+  if (lost > 1 || (wasCutOff && (lostAtStart > 1 || (await isCutOff(subject))))) {
+    throw new Error(`'${selector}' is cut off by what holds it. Select that, or a larger viewport`);
   }
-  if (leavesViewport(boxOf(element))) renderEagerly(element);
-  const box = boxOf(element);
-  const x = Math.max(0, Math.floor(box.left + scrollX));
-  const y = Math.max(0, Math.floor(box.top + scrollY));
-  const width = Math.ceil(box.right + scrollX) - x;
-  const height = Math.ceil(box.bottom + scrollY) - y;
-  if (width < 1 || height < 1) throw new Error(`'${selector}' has no area on the page`);
-  return { clip: { x, y, width, height, scale: 1 }, overflows: leavesViewport(box) };
+  const { width, height } = region;
+  // Half a viewport, since content often fades in only when it is well inside.
+  const rows = spans(height, height <= innerHeight ? height : Math.ceil(innerHeight / 2));
+  const tiles = rows.flatMap(([y, height]) =>
+    spans(width, innerWidth).map(([x, width]) => ({ x, y, width, height })),
+  );
+  const seen = overlap(region, new DOMRect(0, 0, innerWidth, innerHeight));
+  const inView = seen && { ...seen, x: seen.x - region.x, y: seen.y - region.y };
+  return { value: { size: [width, height], tiles, inView, fits: !leavesViewport(region) } };
 }
 
 /**
- * Scrolls over the element and back, for pages that draw only what has been seen.
+ * The start and the length of each piece.
+ * @param {number} length
+ * @param {number} most
+ */
+function spans(length, most) {
+  const starts = Array.from({ length: Math.ceil(length / most) }, (_, i) => i * most);
+  return starts.map((start) => [start, Math.min(most, length - start)]);
+}
+
+/**
+ * @param {Rectangle} tile
+ * @returns {Answer}
+ */
+function scrollToTile(tile) {
+  const { x, y, width, height } = placeOf(tile);
+  const across = x < 0 || x + width > innerWidth ? x - (innerWidth - width) / 2 : 0;
+  scrollBy(Math.round(across), Math.round(y - (innerHeight - height) / 2));
+  return {};
+}
+
+/**
+ * Clears the view of a tile. Gives where it is in the viewport, unless the page has moved it out.
+ * @param {Rectangle} tile
+ * @returns {Answer}
+ */
+function exposeTile(tile) {
+  if (leavesViewport(placeOf(tile))) scrollToTile(tile);
+  arrangeLayers(placeOf(tile));
+  const [place, { width, height }] = [placeOf(tile), regionOf(subject)];
+  const from = leavesViewport(place) ? undefined : [place.x, place.y];
+  return { value: { from, size: [width, height] } };
+}
+
+/** @param {Rectangle} tile */
+function placeOf({ x, y, width, height }) {
+  const region = regionOf(subject);
+  return new DOMRect(region.x + x, region.y + y, width, height);
+}
+
+/**
+ * Scrolls over the element and back, for pages that load only what has been seen.
  * @param {string} selector
  * @returns {Promise<Answer>}
  */
 async function tour(selector) {
   // One that is not there yet may be a step's to make.
   const element = select(selector).find(hasArea);
-  if (!element) return {};
-  const scroller = cuttingPanel(element) ?? document.scrollingElement ?? element;
-  if (scroller === document.scrollingElement && !leavesViewport(boxOf(element))) return {};
-  const { scrollLeft, scrollTop } = scroller;
+  if (!element || !leavesViewport(boxOf(element))) return { value: false };
+  renderEagerly(element);
+  const [left, top] = [scrollX, scrollY];
   // As far as it reaches now, since a feed may grow without end.
-  const end = scroller.scrollHeight;
-  const step = Math.max(1, Math.min(scroller.clientHeight, innerHeight));
-  for (let top = 0; top < end; top += step) {
-    scroller.scrollTo(scrollLeft, top);
-    await nextFrame();
+  const box = boxOf(element);
+  for (let y = top + box.top; y < top + box.bottom; y += innerHeight) {
+    scrollTo(left, y);
     await nextFrame();
   }
-  scroller.scrollTo(scrollLeft, scrollTop);
-  return {};
+  scrollTo(left, top);
+  return { value: true };
+}
+
+/** All that scrolling can reach. A page that is written from right to left starts at the right. */
+function pageBox() {
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const { direction } = getComputedStyle(document.body ?? document.documentElement);
+  const [width, height] = [Math.max(scrollWidth, innerWidth), Math.max(scrollHeight, innerHeight)];
+  const left = direction === "rtl" ? innerWidth - width : 0;
+  return new DOMRect(left - scrollX, -scrollY, width, height);
 }
 
 /** @param {Element} element */
 function boxOf(element) {
-  return element === document.documentElement
-    ? new DOMRect(-scrollX, -scrollY, element.scrollWidth, element.scrollHeight)
-    : element.getBoundingClientRect();
+  if (element !== document.documentElement) return element.getBoundingClientRect();
+  const { x, y, width, height } = pageBox();
+  return new DOMRect(x, y, width, Math.min(height, element.scrollHeight));
+}
+
+/**
+ * The element's box in whole pixels, as far as it is on the page.
+ * @param {Element} element
+ */
+function regionOf(element) {
+  const { left, top, right, bottom } = boxOf(element);
+  const [x, y] = [Math.floor(left), Math.floor(top)];
+  const whole = new DOMRect(x, y, Math.ceil(right) - x, Math.ceil(bottom) - y);
+  return DOMRect.fromRect(overlap(whole, pageBox()));
+}
+
+/**
+ * @param {DOMRect} a
+ * @param {DOMRect} b
+ * @returns {Rectangle | undefined}
+ */
+function overlap(a, b) {
+  const [x, y] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
+  const [width, height] = [Math.min(a.right, b.right) - x, Math.min(a.bottom, b.bottom) - y];
+  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
 /** @param {DOMRect} box */
@@ -60,20 +142,39 @@ function leavesViewport(box) {
 }
 
 /**
- * A scrolling panel that hides part of the element. For the whole document, that is its body.
+ * Scrolls or unfolds the panels that cut the element off. Tells whether there were any.
  * @param {Element} element
  */
-function cuttingPanel(element) {
+async function uncover(element) {
   const { documentElement: root, body } = document;
   if (element === root) {
-    return body && isPanel(body) && body.scrollHeight > body.clientHeight + 1 ? body : undefined;
+    // A page may scroll its body in place of itself.
+    const scrolls = body && isPanel(body) && /auto|scroll/.test(getComputedStyle(body).overflowY);
+    if (scrolls && body.scrollHeight > body.clientHeight + 1) unfold(body);
+    return false;
   }
-  const box = element.getBoundingClientRect();
-  return lineage(element.parentElement).find((panel) => {
-    const { left, top, right, bottom } = panel.getBoundingClientRect();
-    const excess = Math.max(left - box.left, top - box.top, box.right - right, box.bottom - bottom);
-    const scrolls = panel.scrollHeight > panel.clientHeight || panel.scrollWidth > panel.clientWidth;
-    return excess > 1 && scrolls && isPanel(panel);
+  if (!(await isCutOff(element))) return false;
+  element.scrollIntoView({ block: "nearest", inline: "nearest" });
+  // From the inside, since each that grows may no longer fit the next.
+  for (const panel of lineage(parentOf(element)).filter(isPanel)) {
+    if (await isCutOff(element)) unfold(panel);
+  }
+  return true;
+}
+
+/**
+ * Whether anything but the viewport clips the element. The browser knows every way to do that.
+ * @param {Element} element
+ * @returns {Promise<boolean>}
+ */
+function isCutOff(element) {
+  return new Promise((resolve) => {
+    /** @type {IntersectionObserverCallback} */
+    const judge = ([{ boundingClientRect: whole, intersectionRect: seen }], observer) => {
+      observer.disconnect();
+      resolve(whole.width - seen.width > 1 || whole.height - seen.height > 1);
+    };
+    new IntersectionObserver(judge, { rootMargin: "5000000px" }).observe(element);
   });
 }
 
@@ -85,29 +186,38 @@ function isPanel(element) {
   const { documentElement: root, body } = document;
   if (element === root) return false;
   if (element === body && getComputedStyle(root).overflow === "visible") return false;
-  return /auto|scroll/.test(getComputedStyle(element).overflow);
+  return getComputedStyle(element).overflow !== "visible";
 }
 
 /**
- * Grows such a panel, and all that holds it, to its contents. Tells whether there was one.
- * @param {Element} element
+ * Grows a panel, and all that holds it, to its contents.
+ * @param {Element} panel
  */
-function unfoldPanel(element) {
-  const panel = cuttingPanel(element);
-  if (!panel) return false;
+function unfold(panel) {
   for (const holder of lineage(panel)) {
     const { scrollWidth, scrollHeight, clientWidth } = holder;
     if (scrollWidth > clientWidth) force(holder, "min-width", `${scrollWidth}px`);
+    force(holder, "transition", "none");
     force(holder, "min-height", `${scrollHeight}px`);
     force(holder, "overflow", "visible");
-    // What is fixed adds nothing to the document's size.
-    if (getComputedStyle(holder).position === "fixed") force(holder, "position", "absolute");
   }
-  return true;
 }
 
 /**
- * The browser puts off what is far from the viewport.
+ * Lets scrolling reach all of the element.
+ * @param {Element} element
+ */
+function freeFromViewport(element) {
+  force(document.documentElement, "scroll-snap-type", "none");
+  for (const holder of lineage(element).filter(isLayer)) {
+    if (getComputedStyle(holder).position === "fixed") force(holder, "position", "absolute");
+    else unstick(holder);
+  }
+  renderEagerly(element);
+}
+
+/**
+ * The browser puts off what is far from the viewport, and the element's size would change later.
  * @param {Element} element
  */
 function renderEagerly(element) {
@@ -117,27 +227,4 @@ function renderEagerly(element) {
       force(part, "content-visibility", "visible");
     }
   }
-}
-
-/**
- * @param {Element} element
- * @param {string} property
- * @param {string} value
- */
-function force(element, property, value) {
-  /** @type {HTMLElement} */ (element).style.setProperty(property, value, "important");
-}
-
-/**
- * @param {Element} element
- * @returns {Promise<boolean>}
- */
-function isInSight(element) {
-  return new Promise((resolve) => {
-    const observer = new IntersectionObserver(([entry]) => {
-      observer.disconnect();
-      resolve(entry.isIntersecting);
-    });
-    observer.observe(element);
-  });
 }

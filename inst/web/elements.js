@@ -1,17 +1,5 @@
 // Finds the elements that steps are about, and a point at which to act on one.
 
-/** For how many milliseconds a settled page may still produce a missing element. */
-const GRACE = 3000;
-
-/** @param {string} selector */
-function select(selector) {
-  try {
-    return [...document.querySelectorAll(selector)];
-  } catch {
-    throw new Error(`'${selector}' is not a CSS selector`);
-  }
-}
-
 /** @param {Element} element */
 function hasArea(element) {
   const { width, height } = element.getBoundingClientRect();
@@ -19,23 +7,34 @@ function hasArea(element) {
   return width > 0 || height > 0;
 }
 
+/** @param {Element} element */
+const isShown = (element) => hasArea(element) && getComputedStyle(element).visibility === "visible";
+
+/**
+ * @param {string} selector
+ * @returns {Answer}
+ */
+function appeared(selector) {
+  return select(selector).length > 0 ? {} : { waitingFor: `an element that matches '${selector}'` };
+}
+
+/**
+ * @param {string} selector
+ * @returns {Answer}
+ */
+function shown(selector) {
+  return select(selector).some(isShown) ? {} : { waitingFor: `'${selector}' to show` };
+}
+
 /**
  * The first match that can be seen.
  * @param {string} selector
  */
-async function findVisible(selector) {
-  const started = performance.now();
-  for (;;) {
-    const matches = select(selector);
-    const found = matches.find(
-      (element) => hasArea(element) && getComputedStyle(element).visibility === "visible",
-    );
-    if (found) return found;
-    if (performance.now() - started > GRACE) {
-      throw new Error(`no ${matches.length > 0 ? "visible " : ""}element matches '${selector}'`);
-    }
-    await pause(50);
-  }
+function findVisible(selector) {
+  const matches = select(selector);
+  const found = matches.find(isShown);
+  if (found) return found;
+  throw new Error(`no ${matches.length > 0 ? "visible " : ""}element matches '${selector}'`);
 }
 
 /**
@@ -44,7 +43,7 @@ async function findVisible(selector) {
  * @returns {Promise<Answer>}
  */
 async function pointAt(selector) {
-  const element = await findVisible(selector);
+  const element = findVisible(selector);
   let point = exposedPoint(element);
   if (!point) {
     element.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -77,19 +76,8 @@ function reachablePoint(element) {
  * @param {{x: number, y: number}} point
  * @param {Element} element
  */
-function overlayAt({ x, y }, element) {
-  return lineage(document.elementFromPoint(x, y)).find(
-    (layer) => !layer.contains(element) && /fixed|sticky/.test(getComputedStyle(layer).position),
-  );
-}
-
-/**
- * An element, its parent, and so on.
- * @param {Element | null} element
- * @returns {HTMLElement[]}
- */
-function lineage(element) {
-  return element ? [/** @type {HTMLElement} */ (element), ...lineage(element.parentElement)] : [];
+function overlayAt(point, element) {
+  return lineage(elementsAt(point)[0]).find((layer) => isLayer(layer) && !encloses(layer, element));
 }
 
 /**
@@ -97,7 +85,7 @@ function lineage(element) {
  * @param {Element} element
  */
 function exposedPoint(element) {
-  return pointsOver(element).find(({ x, y }) => element.contains(document.elementFromPoint(x, y)));
+  return pointsOver(element).find((point) => encloses(element, elementsAt(point)[0]));
 }
 
 /**
@@ -122,25 +110,25 @@ function pointsOver(element) {
 }
 
 /**
- * Gives an element the keyboard, with the caret after its text.
+ * Gives an element the keyboard, with the caret after its text. Tells whether it is for a password.
  * @param {string} selector
- * @returns {Promise<Answer>}
+ * @returns {Answer}
  */
-async function giveFocus(selector) {
-  const element = /** @type {HTMLElement} */ (await findVisible(selector));
+function giveFocus(selector) {
+  const element = /** @type {HTMLElement} */ (findVisible(selector));
   element.focus();
-  if (!element.contains(document.activeElement)) {
+  if (!element.matches(":focus-within")) {
     throw new Error(`'${selector}' does not take the keyboard`);
   }
   /** @type {any} */ (getSelection()).modify("move", "forward", "documentboundary");
-  return {};
+  return { value: select("input[type=password]:focus").length > 0 };
 }
 
 /**
  * @param {string} selector
- * @returns {Promise<Answer>}
+ * @returns {Answer}
  */
-async function bringToTop(selector) {
-  (await findVisible(selector)).scrollIntoView({ block: "start", inline: "nearest" });
+function bringToTop(selector) {
+  findVisible(selector).scrollIntoView({ block: "start", inline: "nearest" });
   return {};
 }

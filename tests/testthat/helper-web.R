@@ -24,7 +24,11 @@ localServer <- function(routes = list(), env = parent.frame()) {
       return(route(request))
     }
     file <- file.path(dir, sub("/$", "/index.html", request$PATH_INFO))
-    if (file.exists(file)) httpReply(readLines(file)) else httpReply("Not here", 404L)
+    if (!file.exists(file)) {
+      return(httpReply("Not here", 404L))
+    }
+    type <- if (is.na(typeOf(file))) "application/octet-stream" else typeOf(file)
+    list(status = 200L, headers = list("Content-Type" = type), body = readBytes(file))
   }
   port <- httpuv::randomPort()
   server <- httpuv::startServer("127.0.0.1", port, list(call = answer))
@@ -36,6 +40,9 @@ httpReply <- function(body, status = 200L, ...) {
   headers <- list("Content-Type" = "text/html", ...)
   list(status = status, headers = headers, body = paste(body, collapse = "\n"))
 }
+
+# The same server as another site, whose frames the browser runs in another process.
+asOtherSite <- function(url) sub("127.0.0.1", "localhost", url, fixed = TRUE)
 
 replyAfter <- function(seconds, body) {
   function(request) {

@@ -31,15 +31,13 @@ test_that("a page that never finishes says what it was waiting for", {
   pages <- c(
     "never",
     htmlFiles(
-      clock = "<p id=a></p><script>setInterval(() => a.textContent = Date.now(), 1000)</script>",
       data = "<script>fetch('never?data')</script>",
       stuck = "<script>onload = () => setTimeout(() => { for (;;); })</script>"
     )
   )
   failures <- failuresOf(smallPage(paste0(url, pages)), timeout = 10, ncpu = 4)
   expect_match(failures[["p-never"]], "timed out after 10 seconds, waiting for the page to load")
-  expect_match(failures[["p-clock"]], "the page to settle")
-  expect_match(failures[["p-data"]], "an answer from never[?]data")
+  expect_match(failures[["p-data"]], "an answer from .*never[?]data")
   expect_match(failures[["p-stuck"]], "timed out")
   expect_match(failuresOf(smallPage("bars.html", ready = "#no"), timeout = 4), "matches '#no'")
 })
@@ -79,61 +77,80 @@ test_that("a failed page keeps its earlier picture, and does not pass", {
   expect_error(gdiffAssert(x), "HTTP error 404", class = "gdiff_error_assertion")
 })
 
-test_that("a script's error and a missing image are warnings", {
+test_that("a page that is not whole fails, with the `allow` that accepts it", {
   inSite()
-  page <- smallPage(htmlFile("a", "<script>drawChart()</script><img src=gone.png>"))
-  expect_warning(
-    picturesOf(page),
-    "drawChart is not defined.*gone.png",
-    class = "gdiff_warning_web_page"
+  url <- localServer(list("/strict" = function(request) {
+    httpReply("<script>draw()</script>", "Content-Security-Policy" = "script-src 'none'")
+  }))
+  htmlFiles(lacking = "<script src=gone.js></script>", throwing = "<script>inFrame()</script>")
+  writeLines("fetch('gone.json').catch(() => {})", "fetching.js")
+  writeLines("Promise.reject(new Error('inWorker'))", "rejecting.js")
+  writeLines("not what its name says", "junk.png")
+  file.copy("junk.png", "junk.ttf")
+  withr::with_pdf("a.pdf", plot(1))
+  font <- "<style>@font-face { font-family: f; src: url(%s) }</style><p style='font-family: f'>a"
+  frame <- function(src) sprintf("<iframe src='%s'></iframe>", src)
+  script <- function(code) sprintf("<script>%s</script>", code)
+  # By what the message must say.
+  bodies <- c(
+    "the image \\S*/gone.png" = "<img src=gone.png>",
+    "tile/0/[1-9].png" = paste0("<img src=tile/0/", 1:9, ".png>", collapse = ""),
+    "junk.png" = "<p style='background: url(junk.png)'>a",
+    "the font \\S*/gone.ttf" = sprintf(font, "gone.ttf"),
+    "junk.ttf" = sprintf(font, "junk.ttf"),
+    "the style sheet \\S*/gone.css" = "<link rel=stylesheet href=gone.css>",
+    "the frame \\S*/gone.htm" = frame("gone.htm"),
+    "the script \\S*/gone.js" = frame(paste0(asOtherSite(url), "lacking.html")),
+    "inFrame is not defined" = frame(paste0(asOtherSite(url), "throwing.html")),
+    "gone.csv" = script("fetch('gone.csv').catch(() => {})"),
+    "goneWorker.js" = script("new Worker('goneWorker.js')"),
+    "gone.json" = script("new Worker('fetching.js')"),
+    "inWorker" = script("new Worker('rejecting.js')"),
+    "late is not defined" = script("setTimeout(() => late(), 9000)"),
+    "hushed is not defined" = script("onerror = () => true; hushed()"),
+    "policy blocked inline" = frame("strict"),
+    "cannot draw the PDF" = "<embed src=a.pdf>",
+    "the output plot failed: no data" = "<div id=plot class=shiny-output-error>no data</div>"
   )
-  page <- smallPage(htmlFile("a", "<div id=plot class=shiny-output-error>no data</div>"))
-  expect_warning(picturesOf(page), "the output plot: no data", class = "gdiff_warning_web_page")
-})
-
-test_that("whatever else a page cannot load is named, from a disk or a server", {
-  inSite()
-  htmlFile("inner", "<script src=gone.js></script>")
-  pages <- htmlFiles(
-    gone.htm = "<iframe src=gone.htm></iframe>",
-    gone.js = "<iframe src=inner.html></iframe>",
-    gone.png = "<p style='background: url(gone.png)'>a",
-    gone.ttf = "<style>@font-face { font-family: f; src: url(gone.ttf) }</style>
-      <p style='font-family: f'>a",
-    gone.svg = "<svg><use href='gone.svg#icon'/></svg>",
-    gone.vtt = "<video><track default src=gone.vtt></video>",
-    gone.csv = "<script>fetch('gone.csv').catch(() => {})</script>"
-  )
-  for (base in c("", localServer())) {
-    for (lost in names(pages)) {
-      expect_warning(
-        picturesOf(smallPage(paste0(base, pages[[lost]]))),
-        paste0("cannot load \\S*/", lost, "$"),
-        class = "gdiff_warning_web_page"
-      )
-    }
+  keys <- letters[seq_along(bodies)]
+  pages <- paste0(url, mapply(htmlFile, keys, bodies))
+  failures <- failuresOf(smallPage(pages))[paste0("p-", keys)]
+  for (i in seq_along(bodies)) {
+    expect_match(failures[[i]], names(bodies)[i])
   }
-  writeLines("<link rel=icon href=gone.png><p>a", "icon.html")
-  expect_silent(picturesOf(smallPage(paste0(localServer(), "icon.html"))))
-  aborted <- "<script>fetch('inner.html', { signal: AbortSignal.abort() }).catch(() => {})</script>"
-  expect_silent(picturesOf(smallPage(htmlFile(
-    "whole",
-    "<iframe src=bars.html></iframe>",
-    aborted
-  ))))
+  suggested <- lapply(sub(".* allow = (.*) [(]viewport.*", "\\1", failures), str2lang)
+  allow <- unlist(lapply(suggested, eval))
+  expect_true("/tile/[-0-9]+/[-0-9]+[.]png" %in% allow)
+  expect_length(picturesOf(smallPage(pages, allow = allow)), length(bodies))
 })
 
-test_that("a browser that dies is an error, and the earlier output is whole", {
+test_that("a missing file on disk fails, and icons, beacons and aborted requests do not", {
+  inSite()
+  writeLines("<link rel=icon href=gone.png><p>a", "icon.html")
+  whole <- htmlFile(
+    "whole",
+    "<iframe src=bars.html></iframe><iframe sandbox srcdoc='<p>a'></iframe>",
+    "<img src=pixel.gif width=1 height=1><script>",
+    "navigator.sendBeacon('collect'); fetch('log', { keepalive: true });",
+    "fetch('bars.html', { signal: AbortSignal.abort() }).catch(() => {})</script>"
+  )
+  onDisk <- htmlFile("disk", "<img src='a (1).png'>")
+  failures <- failuresOf(smallPage(c(paste0(localServer(), c("icon.html", whole)), onDisk)))
+  expect_named(failures, "p-disk")
+  expect_match(failures, 'allow = "/a%20[(]1[)][.]png"', fixed = TRUE)
+})
+
+test_that("a page that stops the browser fails alone", {
   inSite()
   needsPackage("ps")
-  picturesOf(smallPage("bars.html"))
-  before <- contentsOf("Pictures")
-  url <- localServer(list("/" = function(request) {
+  url <- localServer(list("/fatal" = function(request) {
     for (child in ps::ps_children()) {
       if (grepl("chrom", ps::ps_name(child), ignore.case = TRUE)) ps::ps_kill(child)
     }
     httpReply("")
   }))
-  expect_error(picturesOf(smallPage(url)), "stopped", class = "gdiff_error_browser")
-  expect_equal(contentsOf("Pictures"), before)
+  failures <- failuresOf(smallPage(paste0(url, c("fatal", "bars.html", "tree.html"))), ncpu = 2)
+  expect_named(failures, "p-fatal")
+  expect_match(failures, "the browser stopped")
+  expect_length(list.files("Test"), 2)
 })

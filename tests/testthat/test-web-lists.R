@@ -1,11 +1,11 @@
-targetsOf <- function(x, name) field(webPage(x)$targets, name)
+pagesOf <- function(x, name) field(webPage(x)$pages, name)
 
 test_that("a list of URLs may have comments, blank lines, CRLF and a byte-order mark", {
   inScratch()
   dir.create("site")
   text <- "\ufeffhttp://localhost/a#top \r\n\r\n# Local\r\n  b.html\t# so\r\nhttp://localhost/a#top"
   writeBin(charToRaw(text), "site/urls.txt")
-  urls <- targetsOf("site/urls.txt", "url")
+  urls <- pagesOf("site/urls.txt", "url")
   expect_length(urls, 2)
   expect_equal(urls[1], "http://localhost/a#top")
   expect_match(urls[2], "^file:///.*/site/b.html$")
@@ -23,7 +23,7 @@ test_that("a list with a line that is no URL, or with none, is an error", {
 })
 
 test_that("pages are named by path, and never share a name", {
-  keys <- function(...) targetsOf(c(...), "key")
+  keys <- function(...) pagesOf(c(...), "key")
   expect_equal(
     keys("http://localhost:1/", "http://localhost:2/a/b.html?c=1"),
     c("index", "a-b-html-c-1")

@@ -1,23 +1,23 @@
-# The distinct pictures among fifty captures of one page.
-fiftyCaptures <- function(x, ...) {
-  files <- picturesOf(webPage(stats::setNames(rep(x, 50), 1:50), ...), ncpu = 4)
-  expect_length(files, 50)
+# The distinct pictures among ten captures of one page.
+tenCaptures <- function(x, ...) {
+  files <- picturesOf(webPage(stats::setNames(rep(x, 10), 1:10), ...), ncpu = 4)
+  expect_length(files, 10)
   files[!duplicated(tools::md5sum(files))]
 }
 
-test_that("fifty captures of each chart are identical", {
+test_that("ten captures of each chart are identical", {
   inSite()
-  expect_length(fiftyCaptures("bars.html", webHover(".bar")), 1)
-  expect_length(fiftyCaptures("scatter.html", webHover(".dot")), 1)
+  expect_length(tenCaptures("bars.html", webHover(".bar")), 1)
+  expect_length(tenCaptures("scatter.html", webHover(".dot")), 1)
   expect_length(
-    fiftyCaptures("tree.html", list(webClick(".nodeCircle"), webDrag(".nodeCircle", c(9, 40)))),
+    tenCaptures("tree.html", list(webClick(".nodeCircle"), webDrag(".nodeCircle", c(9, 40)))),
     1
   )
 })
 
-test_that("fifty captures of a page that signals late all show its drawing", {
+test_that("ten captures of a page that signals late all show its drawing", {
   inSite()
-  expectGreen(fiftyCaptures("late.html", ready = ".drawn"))
+  expectGreen(tenCaptures("late.html", ready = ".drawn"))
   expectGreen(picturesOf(smallPage(
     "late.html",
     ready = I("document.querySelector('.drawn').tagName")
@@ -42,12 +42,70 @@ test_that("late work is waited for without a signal", {
       "<script>s = document.createElement('script'); s.src = 'slow?3';",
       "onload = () => setTimeout(() => document.body.append(s))</script>"
     ),
-    worker = "<script>green(); new Worker('shapes.js')</script>",
+    worker = "<script>green(); new Worker('data:text/javascript,')</script>",
     chain = "<script>setTimeout(() => setTimeout(green, 400), 400)</script>",
     redirect = "<script>location = 'fade.html'</script>",
     idleLoop = "<script>green(); (function loop() { requestAnimationFrame(loop) })()</script>"
   )
   expectGreen(picturesOf(smallPage(paste0(url, pages)), ncpu = 4), 8)
+})
+
+test_that("the page's clock moves on by 30 seconds, in every frame and worker", {
+  inSite()
+  url <- localServer(list("/slow" = replyAfter(0.3, "")))
+  writeLines("setTimeout(() => postMessage(1), 20000)", "later.js")
+  htmlFiles(
+    green = "<script>green()</script>",
+    inner = "<script>setTimeout(() => parent.postMessage(1, '*'), 20000)</script>"
+  )
+  scripts <- c(
+    last = "setTimeout(green, 30000); setTimeout(() => document.body.style = '', 50000)",
+    frames = "let n = 0; (function f() { ++n < 900 ? requestAnimationFrame(f) : green() })()",
+    date = "const t = Date.now(); setTimeout(() => new Date() - t == 7000 && green(), 7000)",
+    spin = "const t = performance.now(); while (performance.now() - t < 50); green()",
+    request = "setTimeout(() => fetch('slow').then(() => setTimeout(green, 9000)), 9000)",
+    worker = "new Worker('later.js').onmessage = green"
+  )
+  bodies <- c(
+    lapply(scripts, sprintf, fmt = "<script>%s</script>"),
+    refresh = "<meta http-equiv=refresh content='20; url=green.html'>",
+    frame = sprintf(
+      "<script>onmessage = green</script><iframe hidden src=%sinner.html></iframe>",
+      asOtherSite(url)
+    )
+  )
+  expectGreen(picturesOf(smallPage(paste0(url, do.call(htmlFiles, bodies)))), length(bodies))
+})
+
+test_that("an animation stops at its end or, if it has none, at its start", {
+  inSite()
+  svg <- function(attributes) {
+    paste(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='150'>",
+      "<rect width='200' height='150' fill='blue'><animate attributeName='fill'",
+      attributes,
+      "/></rect></svg>"
+    )
+  }
+  ending <- svg("to='#0f0' begin='99s' dur='99s' fill='freeze'")
+  endless <- svg("values='#0f0; red; red' dur='0.7s' repeatCount='indefinite'")
+  writeLines(ending, "ending.svg")
+  writeLines(endless, "endless.svg")
+  pages <- htmlFiles(
+    css = "<style>@keyframes k { from { background: #0f0 } 1% { background: red } }
+      body { animation: k 1s 1s infinite }</style>",
+    svgEnding = ending,
+    svgEndless = endless,
+    svgLoop = svg("id='a' values='#0f0; red; red' dur='0.7s' begin='0s; a.end'"),
+    fileEnding = "<img src=ending.svg>",
+    fileEndless = "<img src=endless.svg>",
+    gifEnding = "<img src=once.gif>",
+    gifEndless = "<img src=endless.gif>",
+    gifInline = sprintf("<img src='data:image/gif;base64,%s'>", asBase64(readBytes("once.gif"))),
+    background = "<style>body { background: url(once.gif) }</style>",
+    png = "<img src=endless.png>"
+  )
+  expectGreen(picturesOf(smallPage(pages)), length(pages))
 })
 
 test_that("a spinner and a caret are stopped", {

@@ -72,3 +72,27 @@ test_that("scrolling, the wheel and waiting happen in order", {
   steps <- list(webScroll("#a"), webScroll("#a", by = c(0, 120)), webWait("hr", seconds = 1.2))
   expectGreen(picturesOf(smallPage(page, steps)))
 })
+
+test_that("a wait with `seconds` pictures what shows only for a while", {
+  inSite()
+  page <- htmlFile(
+    "a",
+    "<p id=a onclick='green(); a.className = `on`;",
+    "  setTimeout(() => a.className = document.body.style = ``, 9000)'>A</p>"
+  )
+  expectGreen(picturesOf(smallPage(page, list(webClick("#a"), webWait(".on", seconds = 0.1)))))
+  expect_match(failuresOf(smallPage(page, list(webClick("#a"), webWait(".on")))), "went away")
+})
+
+test_that("selectors reach into open shadow roots", {
+  inSite()
+  page <- htmlFile(
+    "a",
+    "<x-form id=form><template shadowrootmode=open><x-field><template shadowrootmode=open>",
+    "<input oninput='if (value == `a`) getRootNode().lastElementChild.hidden = false'>",
+    "<p class='ad a,b' style='position: fixed; inset: 0; background: red'></p>",
+    "<button hidden onclick='green()'>Go</button></template></x-field></template></x-form>"
+  )
+  steps <- list(webType("input", "a"), webClick("body > #form x-field button, .absent"))
+  expectGreen(picturesOf(smallPage(page, steps, remove = "#form [class='ad a,b']")))
+})

@@ -36,28 +36,49 @@ test_that("a widget whose script fails is a failed job", {
   expect_match(failuresOf(widget), "addLegend is not defined")
 })
 
-# Serves an app in a process of its own, and returns its URL. Its button sets a slow plot's colour.
-localShinyApp <- function(colour, env = parent.frame()) {
-  port <- httpuv::randomPort()
-  app <- processx::process$new(
-    file.path(R.home("bin"), "Rscript"),
-    c("shiny-app.R", port, colour),
-    stderr = "|"
-  )
-  withr::defer(app$kill(), env)
-  while (app$is_alive() && !any(grepl("Listening", app$read_error_lines()))) {
-    app$poll_io(1000)
-  }
-  sprintf("http://127.0.0.1:%d/", port)
+test_that("a widget with no binding is a failed job", {
+  inSite()
+  needsPackage("htmlwidgets")
+  widget <- htmlwidgets::createWidget("absent", list(a = 1), package = "htmlwidgets")
+  expect_match(failuresOf(widget), "the widget absent has no JavaScript binding")
+})
+
+test_that("tags and gt tables are figures, and are pictured whole", {
+  inSite()
+  needsPackage("htmltools", "gt")
+  long <- function(last) htmltools::tagList(htmltools::div(style = "height: 900px"), last)
+  expect_equal(statusOf(versus(long("a"), long("b"))), "different")
+  wide <- function(last) smallPage(gt::gt(data.frame(as.list(1:12), last = last)))
+  expect_equal(statusOf(versus(wide("a"), wide("b"))), "different")
+})
+
+# Its button sets the colour of a slow plot. It writes the id of its process to a file.
+paintingApp <- function(colour) {
+  force(colour)
+  ui <- shiny::fluidPage(shiny::actionButton("paint", "Paint"), shiny::plotOutput("plot"))
+  shiny::shinyApp(ui, function(input, output) {
+    cat(Sys.getpid(), "\n", file = "pids", append = TRUE)
+    output$plot <- shiny::renderPlot({
+      Sys.sleep(0.5)
+      par(bg = if (input$paint > 0) colour else "white")
+      plot(1)
+    })
+  })
 }
 
-test_that("a change in a Shiny app's answer to a click is caught", {
+test_that("a Shiny app runs in a process of its own, which is then stopped", {
+  inSite()
+  needsPackage("shiny", "ps")
+  painted <- function(colour) webPage(paintingApp(colour), webClick("#paint"), selector = "#plot")
+  x <- versus(painted("green"), painted("red"))
+  expect_equal(c(colourAt(x$controlFiles), colourAt(x$testFiles)), c("#00FF00", "#FF0000"))
+  pids <- scan("pids", quiet = TRUE)
+  expect_length(setdiff(pids, ps::ps_pids()), 2)
+})
+
+test_that("a Shiny app that cannot start is an error with the cause", {
   inSite()
   needsPackage("shiny")
-  urls <- c(localShinyApp("green"), localShinyApp("red"))
-  pages <- lapply(urls, webPage, webClick("#paint"), selector = "#plot")
-  x <- versus(pages[[1]], pages[[2]])
-  expect_equal(statusOf(x), "different")
-  expect_equal(c(colourAt(x$controlFiles), colourAt(x$testFiles)), c("#00FF00", "#FF0000"))
-  expect_equal(statusOf(versus(webPage(urls[1]), webPage(urls[2]))), "identical")
+  app <- shiny::shinyApp("", function(input, output) NULL, function() stop("no database"))
+  expect_error(picturesOf(app), "did not start.*no database", class = "gdiff_error_figure")
 })

@@ -8,6 +8,7 @@ test_that("arguments are checked before any browser starts", {
   refused(webPage(page, viewports = list(c(0, 10))), "whole pixels")
   refused(webPage(page, viewports = list(a = c(9, 9), a = c(8, 8))), "Two viewports")
   refused(webPage(page, selector = c("a", "b")), "`selector` must be")
+  refused(webPage(page, allow = "a("), "regular expressions")
   refused(webDrag("a"), "`by` must be")
   refused(webWait(2), "seconds = ")
   expect_output(print(webPage(page, webClick("#a"))), "a.html.*1024x768.*click '#a'")
@@ -26,9 +27,18 @@ test_that("without a browser the error says what to install", {
   expect_error(gdiff(webPage(htmlFile("a"))), "install chromium", class = "gdiff_error_no_browser")
 })
 
-test_that("only root goes without the sandbox", {
-  expect_true("--no-sandbox" %in% browserFlags("profile", "root"))
-  expect_false("--no-sandbox" %in% browserFlags("profile", "ada"))
+test_that("the browser gets chromote's arguments, and root goes without the sandbox", {
+  flags <- function(user, given = NULL) browserFlags("profile", user, as.character(given))
+  expect_true("--no-sandbox" %in% flags("root"))
+  expect_false("--no-sandbox" %in% flags("ada"))
+  given <- flags("ada", c("--no-sandbox", "--disable-features=Mine"))
+  expect_true("--no-sandbox" %in% given)
+  expect_match(grep("disable-features", given, value = TRUE), "BackForwardCache.*,Mine$")
+})
+
+test_that("a chromote that gdiff cannot use is named", {
+  expect_error(checkChromote("0.4.0"), "0.5.0 or later", class = "gdiff_error_missing_package")
+  expect_error(checkChromote("9.0.0", "close"), "send_command", class = "gdiff_error_browser")
 })
 
 test_that("each viewport is a file of its name and size", {
@@ -41,69 +51,52 @@ test_that("each viewport is a file of its name and size", {
   expectGreen(files, 2)
 })
 
-test_that("a page on disk can load its data", {
+test_that("a page on disk can load its data, and have a query and a fragment", {
   inSite()
-  expectGreen(picturesOf(smallPage(htmlFile(
-    "a",
-    "<script>fetch('shapes.js').then(green)</script>"
-  ))))
+  pages <- htmlFiles(
+    data = "<script>fetch('shapes.js').then(green)</script>",
+    query = "<script>if (location.search + location.hash == '?a=b/c.html#d') green()</script>"
+  )
+  expectGreen(picturesOf(smallPage(paste0(pages, c("", "?a=b/c.html#d")))), 2)
 })
 
-test_that("a selector crops to its element, wherever that is", {
+test_that("a browser that cannot read the temporary directory is given its files", {
   inSite()
-  box <- "<div id=a style='width: 300px; height: 400px; background: #0f0'></div>"
-  gap <- "<div style='height: 900px'></div>"
-  files <- picturesOf(smallPage(
-    selector = "#a",
-    htmlFiles(
-      top = box,
-      below = c(gap, box, gap),
-      panel = c("<div style='height: 400px; width: 300px; overflow: auto'>", gap, box, "</div>")
-    )
+  needsPackage("htmltools")
+  needsProgram("unshare")
+  needs(system2("unshare", c("-rm", "true"), stderr = FALSE) == 0, "user namespaces")
+  # As in Ubuntu's snap, the browser has a temporary directory of its own.
+  launch <- sprintf(
+    "mount -t tmpfs none %s && exec %s --no-sandbox \"$@\"",
+    shQuote(tempdir()),
+    shQuote(chromote::find_chrome())
+  )
+  writeLines(c("#!/bin/sh", paste("exec unshare -rm sh -c", shQuote(launch), 'sh "$@"')), "snap")
+  Sys.chmod("snap")
+  withr::local_envvar(CHROMOTE_CHROME = normalizePath("snap"))
+  dir.create("lib")
+  writeLines("html { background: #0f0 }", "lib/a b.css")
+  style <- htmltools::htmlDependency("a", "1", normalizePath("lib"), stylesheet = "a b.css")
+  expectGreen(picturesOf(smallPage(htmltools::p("A", style), selector = NULL)))
+})
+
+test_that("a URL that is a PDF is downloaded and compared as one", {
+  inSite()
+  for (colour in c("red", "blue")) {
+    withr::with_pdf(paste0(colour, ".pdf"), plot(1, col = colour))
+  }
+  url <- localServer(list(
+    "/moved" = function(request) httpReply("", 302L, Location = "/report"),
+    "/report" = function(request) {
+      headers <- list("Content-Type" = "application/pdf", "Content-Disposition" = "attachment")
+      list(status = 200L, headers = headers, body = readBytes("red.pdf"))
+    }
   ))
-  expect_equal(lapply(files, sizeOfPicture), rep(list(c(300, 400)), 3))
-  for (file in files) {
-    expect_equal(c(colourAt(file, 0, 0), colourAt(file, 299, 399)), rep("#00FF00", 2))
-  }
-  expect_equal(sizeOfPicture(picturesOf(smallPage("below.html", selector = "html"))), c(300, 2200))
-})
-
-test_that("a crop shows what is drawn only on scrolling, and what a panel cuts off", {
-  inSite()
-  gap <- "<div style='height: 5000px'></div>"
-  box <- "<div style='height: 50px; background: #0f0'></div>"
-  writeLines(
-    "<svg xmlns='http://www.w3.org/2000/svg'><rect width='200' height='50' fill='#0f0'/></svg>",
-    "green.svg"
-  )
-  observed <- c(
-    "<div id=b style='height: 50px'></div><script>new IntersectionObserver(([entry]) => {",
-    "  if (entry.isIntersecting) b.style.background = '#0f0' }).observe(b)</script>"
-  )
-  endsGreen <- function(files) {
-    colours <- vapply(files, colourAt, "", x = 9, y = 5040)
-    expect_equal(colours, stats::setNames(rep("#00FF00", length(files)), files))
-  }
-  endsGreen(picturesOf(smallPage(
-    selector = "html",
-    htmlFiles(
-      lazy = c(gap, "<img loading=lazy width=200 height=50 src=green.svg>"),
-      deferred = c(gap, "<div style='content-visibility: auto; height: 50px'>", box, "</div>"),
-      observed = c(gap, observed),
-      body = c("<style>html, body { height: 100%; overflow: auto }</style>", gap, box)
-    )
-  )))
-  inPanel <- function(style, last = box) {
-    c(sprintf("<div style='overflow: auto; %s'><div id=a>", style), gap, last, "</div></div>", gap)
-  }
-  endsGreen(picturesOf(smallPage(
-    selector = "#a",
-    htmlFiles(
-      panel = inPanel("height: 99px"),
-      fixed = inPanel("position: fixed; inset: 0"),
-      observed = inPanel("height: 99px", observed)
-    )
-  )))
+  pages <- c(disk = "red.pdf", shown = paste0(url, "red.pdf"), sent = paste0(url, "moved"))
+  x <- versus(smallPage(pages), smallPage(replace(pages, 1, "blue.pdf")))
+  expect_equal(rowsOf(x)$name, sprintf("f-%s-small-001.pdf", c("disk", "sent", "shown")))
+  expect_equal(statusOf(x), c("different", "identical", "identical"))
+  expect_equal(readBytes(x$controlFiles[2]), readBytes("red.pdf"))
 })
 
 test_that("hide keeps an element's space, and remove closes it", {

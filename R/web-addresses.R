@@ -1,34 +1,53 @@
-# A *target* is a page to load: its `url`, its `address` as the user wrote it and, where it is
-# one of several, a `key` for its file names.
-findTargets <- function(x) {
+# The pages to load. Each has its `url`, its `address` as the user wrote it but for any password
+# and, where it is one of several, a `key` for its file names.
+findPages <- function(x) {
   if (!isStrings(x)) {
-    badArgument("x", "URLs, HTML files, a file of URLs or an htmlwidget", x)
+    badArgument("x", "URLs, HTML files, a file of URLs, an HTML object or a Shiny app", x)
   }
-  for (path in x[!isUrl(x) & !isFile(x)]) {
+  for (path in x[!isUrl(x) & !isFile(filePart(x))]) {
     abort(
       "argument",
       "'",
-      path,
+      withoutPassword(path),
       "' is neither a file nor a URL.",
       hint = "A URL starts with http://, https:// or file://."
     )
   }
   if (length(x) == 1 && isUrlList(x)) {
-    return(keyedTargets(readUrlList(x), dirname(x)))
+    return(keyedPages(readUrlList(x), dirname(x)))
   }
   for (path in Filter(isUrlList, x)) {
     abort("argument", "'", path, "' is not an HTML file.", hint = "Give a file of URLs alone.")
   }
-  if (length(x) > 1) keyedTargets(x, ".") else records(url = asUrl(x, "."), address = unname(x))
+  if (length(x) > 1) {
+    return(keyedPages(x, "."))
+  }
+  records(url = asUrl(x, "."), address = withoutPassword(x))
 }
 
 isUrl <- function(x) grepl("^((https?|file)://|data:)", x, ignore.case = TRUE)
 
 isFile <- function(path) file.exists(path) & !dir.exists(path)
 
-hasPageSuffix <- function(path) grepl("[.]([sx]?html?|xht|svg)$", path, ignore.case = TRUE)
+pageSuffix <- "[.]([sx]?html?|xht|svg|pdf)"
+
+hasPageSuffix <- function(path) grepl(paste0(pageSuffix, "($|[?#])"), path, ignore.case = TRUE)
+
+# Without the query or the fragment, unless a file has that very name.
+filePart <- function(path) {
+  pattern <- paste0("^(.*?", pageSuffix, ")[?#].*$")
+  ifelse(isFile(path), path, sub(pattern, "\\1", path, ignore.case = TRUE, perl = TRUE))
+}
 
 isUrlList <- function(x) !isUrl(x) && !hasPageSuffix(x)
+
+withoutPassword <- function(text) gsub("(\\w://)[^/?#[:space:]]*@", "\\1", unname(text))
+
+# As the browser writes it. Every file has the same.
+originOf <- function(url) {
+  origin <- tolower(sub("^([^:]*://[^/?#]*).*", "\\1", withoutPassword(url)))
+  sub("^(http://.*):80$|^(https://.*):443$", "\\1\\2", origin)
+}
 
 readUrlList <- function(path) {
   lines <- readLines(path, warn = FALSE, encoding = "UTF-8", skipNul = TRUE)
@@ -45,7 +64,7 @@ readUrlList <- function(path) {
       ":",
       i,
       ": '",
-      lines[i],
+      withoutPassword(lines[i]),
       "' is not one URL or HTML file.",
       hint = "A URL starts with http://, https:// or file://, and a comment with #."
     )
@@ -62,26 +81,30 @@ asUrl <- function(addresses, base) {
     if (isUrl(address)) {
       return(address)
     }
-    path <- resolvePath(if (isAbsolute(address)) address else file.path(base, address))
-    escaped <- utils::URLencode(path, reserved = TRUE, repeated = TRUE)
-    paste0("file:///", sub("^/", "", gsub("%3A", ":", gsub("%2F", "/", escaped))))
+    whole <- if (isAbsolute(address)) address else file.path(base, address)
+    path <- filePart(whole)
+    escaped <- utils::URLencode(resolvePath(path), reserved = TRUE, repeated = TRUE)
+    escaped <- sub("^/", "", gsub("%3A", ":", gsub("%2F", "/", escaped)))
+    paste0("file:///", escaped, substring(whole, nchar(path) + 1))
   })
 }
 
-keyedTargets <- function(addresses, base) {
+keyedPages <- function(addresses, base) {
   addresses <- addresses[!duplicated(cbind(namesOr(addresses, ""), addresses))]
   keys <- namesOr(addresses, addressKeys(addresses))
   if (repeated <- anyDuplicated(keys)) {
     abort("argument", "Two pages are named '", keys[repeated], "'.")
   }
-  records(url = asUrl(addresses, base), address = unname(addresses), key = keys)
+  records(url = asUrl(addresses, base), address = withoutPassword(addresses), key = keys)
 }
 
 # As little of each address as tells it from the others, so that a page keeps its name when the
 # list is reordered or the site moves.
 addressKeys <- function(addresses) {
   isRemote <- grepl("^https?://", addresses, ignore.case = TRUE)
-  paths <- ifelse(isRemote, sub("^[^/]*//[^/?#]*", "", addresses), sub(".*[/\\\\]", "", addresses))
+  files <- ifelse(isUrl(addresses), addresses, filePart(addresses))
+  files <- paste0(sub(".*[/\\\\]", "", files), substring(addresses, nchar(files) + 1))
+  paths <- ifelse(isRemote, sub("^[^/]*//[^/?#]*", "", addresses), files)
   keys <- pageKey(sub("[.]html?$", "", paths))
   keys[!nzchar(keys)] <- "index"
   shared <- isShared(keys)
