@@ -17,7 +17,7 @@
 #' It is an error if a figure draws nothing, or only a bare background, on any of the devices.
 #'
 #' @param x A *figure*: a function of no arguments, a plot object (ggplot, lattice, grob or
-#'   recorded plot), an htmlwidget or a [webPage()]. A function that
+#'   recorded plot), a [webPage()] or an object that it takes. A function that
 #'   visibly returns a plot object has it drawn. `gdiff()` also
 #'   takes `list(control = , test = )`, where `NULL` leaves that side's directory as it is.
 #' @param name What the files' names start with. The default is the name of `x`, or `"figure"`.

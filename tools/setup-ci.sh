@@ -21,9 +21,9 @@ conda_r() {
 conda_r 3.5.1
 conda_r 3.6.1
 conda_r 4.6.1
-conda_r 4.5 r-chromote r-cli r-commonmark r-ggplot2 r-htmlwidgets r-jsonlite r-knitr r-lattice \
-  r-pkgload r-plotly r-png r-processx r-ragg r-rlang r-rmarkdown r-shiny r-svglite r-testthat \
-  r-tinytest r-withr r-xml2
+conda_r 4.5 r-chromote r-cli r-commonmark r-ggplot2 r-gt r-htmlwidgets r-jsonlite r-knitr \
+  r-lattice r-pkgload r-plotly r-png r-processx r-ragg r-rlang r-rmarkdown r-shiny r-svglite \
+  r-testthat r-tinytest r-withr r-xml2
 
 if ! docker image inspect "$GDIFF_TEST_IMAGE" >/dev/null 2>&1; then
   root=$(mktemp -d)
