@@ -10,11 +10,15 @@ newCanvas <- function(device, prefix, stem) {
   current <- grDevices::dev.cur()
   openings <- list()
   lostText <- NULL
+  unwatchCopies <- NULL
   isClosed <- FALSE
 
   openAnother <- function(...) {
     opening <- openDevice(device, prefix, stem)
     openings[[length(openings) + 1]] <<- opening
+    if (is.null(unwatchCopies) && !keepsEveryPage(opening$label)) {
+      unwatchCopies <<- watchCopiedPages(countPage)
+    }
     if (is.null(lostText) && opening$label %in% devicesThatLoseText) {
       lostText <<- watchLostText(place)
     }
@@ -56,6 +60,9 @@ newCanvas <- function(device, prefix, stem) {
       on.exit({
         if (!is.null(unhide)) {
           unhide()
+        }
+        if (!is.null(unwatchCopies)) {
+          unwatchCopies()
         }
         unwatch()
         options(oldOptions)
@@ -122,10 +129,27 @@ watchPages <- function(countPage) {
   for (name in names(hooks)) {
     assign(name, c(hooks[[name]], .userHooksEnv[[name]]), .userHooksEnv)
   }
-  # These begin a page in compiled code, which runs no hook.
+  function() {
+    for (name in names(hooks)) {
+      all <- .userHooksEnv[[name]]
+      assign(name, all[!vapply(all, identical, NA, hooks[[name]])], .userHooksEnv)
+    }
+  }
+}
+
+# The usual devices are known to write a file for each page, which saves wrapping R's functions.
+keepsEveryPage <- function(label) {
+  label == "gdiff_portable" ||
+    label %in%
+      c("png", "jpeg", "bmp", "tiff") &&
+      isTRUE(grepl("[^%]%[0-9]*d[^/]*$", attr(label, "filepath"), useBytes = TRUE))
+}
+
+# As watchPages(), for the pages that begin in compiled code, which runs no hook.
+watchCopiedPages <- function(countPage) {
   replayPlot <- grDevices::replayPlot
   dev.copy <- grDevices::dev.copy
-  unwrap <- wrapGrDevices(list(
+  wrapGrDevices(list(
     replayPlot = function(x, ...) {
       if (inherits(x, "recordedplot") && length(x[[1]]) > 0) {
         countPage()
@@ -138,11 +162,4 @@ watchPages <- function(countPage) {
       target
     }
   ))
-  function() {
-    unwrap()
-    for (name in names(hooks)) {
-      all <- .userHooksEnv[[name]]
-      assign(name, all[!vapply(all, identical, NA, hooks[[name]])], .userHooksEnv)
-    }
-  }
 }

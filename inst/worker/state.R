@@ -5,8 +5,8 @@ saveState <- function(keepsVariables = FALSE) {
   wd <- getwd()
   sinks <- sink.number()
   messageSink <- sink.number("message")
-  restoreRandom <- saveRandom()
-  restoreWorkspace <- if (!keepsVariables) saveWorkspace()
+  kinds <- RNGkind()
+  restoreVariables <- if (keepsVariables) saveSeed() else saveWorkspace()
   searchPath <- searchEnvironments()
   attachedOnLoad <- list()
   settings <- readAllSettings()
@@ -23,9 +23,11 @@ saveState <- function(keepsVariables = FALSE) {
   function() {
     # Each of these runs even if an earlier step fails.
     on.exit(unwatch())
-    on.exit(restoreRandom(), add = TRUE)
-    on.exit(if (!keepsVariables) restoreWorkspace(), add = TRUE)
+    on.exit(restoreVariables(), add = TRUE)
     on.exit(if (!is.null(wd)) setwd(wd), add = TRUE)
+    if (!identical(RNGkind(), kinds)) {
+      suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    }
     while (sink.number() > sinks) {
       sink()
     }
@@ -38,13 +40,9 @@ saveState <- function(keepsVariables = FALSE) {
   }
 }
 
-saveRandom <- function() {
-  kinds <- RNGkind()
+saveSeed <- function() {
   seed <- globalenv()$.Random.seed
   function() {
-    if (!identical(RNGkind(), kinds)) {
-      suppressWarnings(do.call(RNGkind, as.list(kinds)))
-    }
     assign(".Random.seed", seed, globalenv())
     if (is.null(seed)) rm(list = ".Random.seed", envir = globalenv())
   }
