@@ -2,12 +2,13 @@
 # Arguments are nested lists of scalars: unnamed for arrays, named for structures.
 engine <- function(name, ..., threads = 1L, activity = NULL) {
   task <- .Call(gdiff_start, name, list(...), as.integer(threads))
-  bar <- progressBar(activity)
+  bar <- NULL
   on.exit({
     .Call(gdiff_cancel, task)
-    bar$done()
+    if (!is.null(bar)) bar$done()
   })
   while (!is.null((state <- .Call(gdiff_poll, task))$total)) {
+    bar <- bar %||% progressBar(activity, environment())
     bar$update(state$done, state$total)
     # R looks for Ctrl-C only now and then, but always here.
     Sys.sleep(0)
@@ -19,8 +20,8 @@ engine <- function(name, ..., threads = 1L, activity = NULL) {
 }
 
 # A bar that appears, and loads cli, only once the work has proved long.
-progressBar <- function(activity) {
-  owner <- parent.frame()
+progressBar <- function(activity, owner = parent.frame()) {
+  force(owner)
   started <- proc.time()[["elapsed"]]
   id <- NULL
   list(

@@ -1,7 +1,17 @@
 # Checks a figure's pages against its snapshots, and leaves what differs for review. Returns what
 # is wrong, for each page that fails.
 checkSnapshots <- function(figure, snapshots, settings) {
+  verdicts <- judgeRecordings(figure$recordings, snapshots, settings)
+  if (length(verdicts) > 0 && all(vapply(verdicts, hasPassed, NA))) {
+    lapply(names(verdicts), clearProposal, snapshots = snapshots)
+    return(NULL)
+  }
+  figure <- c(figure, figure$finish())
   pages <- figure$pages
+  # A verdict stands if finishing dropped no page.
+  for (i in seq_along(verdicts)[length(verdicts) == length(pages)]) {
+    pages[[i]]$verdict <- verdicts[[i]]
+  }
   names(pages) <- snapshotNames(snapshots$stem, field(pages, "name"))
   earlier <- format1Snapshots(snapshots, settings)
   if (length(earlier) > 0 && length(setdiff(snapshots$existing, earlier)) == 0) {
@@ -26,6 +36,23 @@ checkSnapshots <- function(figure, snapshots, settings) {
   }
   c(problems, sprintf("%s: this page is no longer drawn", lost))
 }
+
+# The verdict on each page, by its name, if there is a snapshot for each and no other file.
+judgeRecordings <- function(recordings, snapshots, settings) {
+  names <- pageName(snapshots$stem, seq_along(recordings), ".svg")
+  isUsual <- length(c(snapshots$standIns, snapshots$format1)) == 0
+  if (isUsual && length(names) < 1000 && identical(names, snapshots$existing)) {
+    Map(judgePage, names, recordings, MoreArgs = list(snapshots, settings))
+  }
+}
+
+# The pair's row. If it differs, its difference image is written.
+judgePage <- function(name, path, snapshots, settings) {
+  pair <- filePair("page", file.path(snapshots$dir, name), path, differencePath(snapshots, name))
+  comparePairs(list(pair), settings)$rows
+}
+
+hasPassed <- function(row) row$status %in% c("identical", "tolerated")
 
 recordSnapshots <- function(pages, figure, snapshots) {
   if (isSwitchedOn("CI")) {
@@ -54,32 +81,31 @@ writePage <- function(page, path, figure) {
 }
 
 checkPage <- function(page, name, figure, snapshots, settings) {
-  baseline <- file.path(snapshots$dir, name)
-  clearProposal(snapshots, name)
   problem <- if (name %in% snapshots$existing) {
-    comparePage(baseline, page, differencePath(snapshots, name), settings)
+    pageProblem(name, page, snapshots, settings)
   } else {
-    writeSnapshot(noPage(name), baseline)
+    writeSnapshot(noPage(name), file.path(snapshots$dir, name))
     "this page is new"
   }
-  if (!is.null(problem)) {
+  if (is.null(problem)) {
+    clearProposal(snapshots, name)
+  } else {
     writePage(page, proposalPath(snapshots, name), figure)
-    paste0(name, ": ", problem)
   }
+  sprintf("%s: %s", name, problem)
 }
 
 # What is wrong with a page, or NULL.
-comparePage <- function(baseline, page, image, settings) {
-  pair <- filePair("page", baseline, page$path, diff = image)
-  row <- comparePairs(list(pair), settings)$rows
+pageProblem <- function(name, page, snapshots, settings) {
+  row <- page$verdict %||% judgePage(name, page$path, snapshots, settings)
   if (row$status == "different") {
     sprintf(
       "%s\n  %s; difference image: %s",
-      explainFiles("page", baseline, page$path, settings)$detail,
+      explainFiles("page", row$controlPath, page$path, settings)$detail,
       counted(row$pixels, "changed pixel"),
-      image
+      differencePath(snapshots, name)
     )
-  } else if (!row$status %in% c("identical", "tolerated")) {
+  } else if (!hasPassed(row)) {
     row$message
   }
 }

@@ -1,18 +1,20 @@
-# Draws the `fig` of expect_gdiff(), whose `code` is a quosure. Returns the `value` of that code,
-# its `pages`, the `info` on the session that drew them, and `redraw(device)`, which gives the
-# pages of another device.
+# Draws the `fig` of expect_gdiff(), whose `code` is a quosure. Returns:
+#   value           of that code
+#   recordings      the display lists of its pages, if the judge can take them for its SVG files
+#   finish()        its `pages`, and the `info` on the session that drew them
+#   redraw(device)  the pages of another device
 drawSnapshot <- function(code, title, settings, stage) {
   expression <- rlang::quo_get_expr(code)
   env <- rlang::quo_get_env(code)
   session <- settings$session$test
   isHere <- drawsInThisProcess(session)
   value <- NULL
-  isValueDrawn <- FALSE
+  isValueLeft <- FALSE
   figure <- function() {
     result <- withVisible(eval(expression, env))
     value <<- result$value
-    isValueDrawn <<- isHere && result$visible && isFigure(value) && !isWebFigure(value)
-    if (!isValueDrawn) {
+    isValueLeft <<- isFigure(value) && (!isHere || !result$visible || isWebFigure(value))
+    if (isValueLeft || !isFigure(value)) {
       invisible()
     } else if (is.function(value)) {
       value()
@@ -20,39 +22,80 @@ drawSnapshot <- function(code, title, settings, stage) {
       value
     }
   }
-  # Its pages and `info`, or NULL if it drew nothing.
-  draw <- function(session, devices = settings$device$test) {
-    side <- list(source = figureSource(figure, "page"), devices = devices, session = session)
-    drawn <- drawFigureSide(side, title, settings, stage)
-    # Building a plot object can measure text, which begins a page that the plot then leaves.
-    drawn$figure$dropsBlankStart <- !is.function(value)
-    tryCatch(finishSides(drawn, settings)$figure, gdiff_error_nothing_drawn = function(error) NULL)
+  draw <- function(devices = settings$device$test, where = session) {
+    drawer <- if (drawsInThisProcess(where) && is.function(figure)) drawHere else drawThere
+    list2env(drawer(figure, list(devices = devices, session = where), title, settings, stage))
+  }
+  finish <- function(drawn) {
+    drawn$finished <- drawn$finished %||%
+      finishSnapshot(drawn, title, settings, !is.function(value))
+    drawn$finished
   }
 
-  drawn <- draw(if (isHere) session else currentSession())
-  if (is.null(drawn) && !isValueDrawn && isFigure(value)) {
-    # The code drew nothing itself, so its value is the figure, even if that was invisible.
-    figure <- value
-    drawn <- draw(session)
-  } else if (!is.null(drawn) && !isHere) {
-    figure <- as.function(list(expression), env)
-    drawn <- draw(session)
+  drawn <- draw(where = if (isHere) session else currentSession())
+  if (isValueLeft || !isHere) {
+    hasInk <- tryCatch(is.list(finish(drawn)), gdiff_error_nothing_drawn = function(error) FALSE)
+    # If the code drew nothing itself, its value is the figure, even an invisible one.
+    if (isValueLeft && !hasInk) {
+      figure <- value
+      drawn <- draw()
+    } else if (!isHere) {
+      figure <- as.function(list(expression), env)
+      drawn <- draw()
+    } else {
+      drawn$recordings <- NULL
+    }
   }
-  if (is.null(drawn)) {
-    nothingDrawn(title)
-  }
-  redraw <- function(device) draw(session, list(device))$pages
-  list(value = value, pages = drawn$pages, info = drawn$info, redraw = redraw)
+  list(
+    value = value,
+    recordings = drawn$recordings,
+    finish = function() finish(drawn),
+    redraw = function(device) finish(draw(list(device)))$pages
+  )
 }
 
-# A test shows the figure's own error.
-drawFigureSide <- function(side, title, settings, stage) {
+# Both return `side()`, which gives what drawSides() does.
+
+# A passing test needs no pool, no description of the session and no finished file, and those
+# would take longer than a simple plot.
+drawHere <- function(figure, side, title, settings, stage) {
+  job <- list(name = "page", stem = "page", stems = "page", figure = figure)
+  job$prefix <- file.path(stage, "job")
+  devices <- lapply(side$devices, deviceForSession, thisProcess)
+  setup <- list(devices = devices, seed = settings$seed, keepsVariables = TRUE)
+  openings <- worker$drawJob(job, setup)$openings
+  only <- if (length(devices) == 1 && length(openings[[1]]) == 1) openings[[1]][[1]]
+  isSvg <- isPortable(devices[[1]]) && devices[[1]]$suffix == ".svg"
+  list(
+    recordings = if (isSvg) file.path(only$dir, only$files),
+    side = function() {
+      side$source <- figureSource(figure, "page")
+      list(files = stageFiles(openings, job, side), required = "page", info = describeThisSession())
+    }
+  )
+}
+
+thisProcess <- structure(list(), class = "gdiffThisProcess")
+
+drawThere <- function(figure, side, title, settings, stage) {
+  side$source <- figureSource(figure, "page")
   drawn <- tryCatch(
-    drawSides(list(figure = side), settings, stage),
+    drawSides(list(figure = side), settings, stage)$figure,
+    # A test shows the figure's own error.
     gdiff_error_figure = function(error) stop(error$parent %||% error)
   )
-  for (failure in drawn$figure$failures) {
+  for (failure in drawn$failures) {
     figureFailed(title, "figure", failure$message)
   }
-  drawn
+  list(side = function() drawn)
+}
+
+finishSnapshot <- function(drawn, title, settings, isPlotObject) {
+  side <- drawn$side()
+  # Building a plot object can measure text, which begins a page that the plot then leaves.
+  side$dropsBlankStart <- isPlotObject
+  tryCatch(
+    finishSides(list(side), settings)[[1]],
+    gdiff_error_nothing_drawn = function(error) nothingDrawn(title)
+  )
 }

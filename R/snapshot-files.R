@@ -16,46 +16,55 @@ findSnapshots <- function(title, variant) {
   listed <- run$of$listed <- run$of$listed %||% listSnapshots(run$root, run$file)
   dir <- paste(c(run$root, variant, run$file), collapse = "/")
   words <- tolower(slug(title))
-  isHere <- listed$dir == dir
   # A title keeps its hashed name, even where the rule for cutting it would now give another.
-  isHashed <- grepl("(^|-)[0-9a-f]{8}$", listed$stem)
-  isHashed <- isHashed & if (any(isHashed)) endsWith(listed$stem, shortHash(title)) else FALSE
-  isFormat1 <- isHere & (isHashed | listed$stem == words) & endsWith(listed$name, ".png")
-  isFormat1[isFormat1] <- vapply(
-    file.path(dir, listed$name[isFormat1]),
-    engine,
-    NA,
-    name = "isFormat1"
-  )
-  stems <- c(listed$stem[isHere & isHashed & !isFormat1], intersect(words, listed$stem[isHere]))
-  stem <- if (length(stems) > 0) stems[1] else snapshotStem(title, c(variant, run$file))
-  # Titles that format 1 told apart by their hashes stay apart.
-  if (any(isFormat1 & isHashed) && !is.null(run$of[[file.path(dir, stem)]])) {
-    stem <- listed$stem[isFormat1 & isHashed][1]
+  hash <- if (listed$hasHashes) shortHash(title) else ""
+  own <- which(listed$stem == words | listed$hash == hash)
+  announce(listed$name[own])
+  own <- own[listed$dir[own] == dir]
+  format1 <- own[endsWith(listed$name[own], ".png")]
+  format1 <- format1[vapply(listed$path[format1], engine, NA, name = "isFormat1")]
+  current <- own[!own %in% format1]
+  stem <- c(listed$stem[current][listed$hash[current] == hash], listed$stem[current])[1]
+  if (is.na(stem)) {
+    stem <- snapshotStem(title, c(variant, run$file))
   }
-  announce(listed$name[isHashed | listed$stem %in% c(words, stem)])
+  # Titles that format 1 told apart by their hashes stay apart.
+  if (length(format1) > 0 && !is.null(run$of[[file.path(dir, stem)]])) {
+    stem <- listed$stem[format1[1]]
+  }
   claimTitle(title, file.path(dir, stem), run$of)
-  names <- listed$name[isHere & listed$stem == stem]
-  isStandIn <- vapply(file.path(dir, names), isNoPage, NA)
+  own <- own[listed$stem[own] == stem]
+  isStandIn <- listed$size[own] <= standInBytes | length(format1) > 0
+  isStandIn[isStandIn] <- vapply(listed$path[own][isStandIn], isNoPage, NA)
   list(
     root = run$root,
     file = run$file,
     variant = variant,
     dir = dir,
     stem = stem,
-    existing = names[!isStandIn],
-    standIns = names[isStandIn],
-    format1 = listed$name[isFormat1]
+    existing = listed$name[own][!isStandIn],
+    standIns = listed$name[own][isStandIn],
+    format1 = listed$name[format1]
   )
 }
 
-# The `dir`, `name` and `stem` of a test file's snapshots under every variant, in page order.
+# A test file's snapshots under every variant, in page order.
 listSnapshots <- function(root, file) {
   pattern <- "^([a-z0-9-]+)(_[^.]*)?-[0-9]{3,}[.][^.]*$"
   dirs <- file.path(c(root, list.dirs(root, recursive = FALSE)), file)
-  paths <- list.files(dirs, pattern, full.names = TRUE)
-  paths <- paths[pageOrder(paths)]
-  list(dir = dirname(paths), name = basename(paths), stem = sub(pattern, "\\1", basename(paths)))
+  path <- list.files(dirs, pattern, full.names = TRUE)
+  path <- path[pageOrder(path)]
+  stem <- sub(pattern, "\\1", basename(path))
+  hash <- sub(".*-", "", stem)
+  list(
+    path = path,
+    dir = dirname(path),
+    name = basename(path),
+    size = file.size(path),
+    stem = stem,
+    hash = hash,
+    hasHashes = any(grepl("^[0-9a-f]{8}$", hash))
+  )
 }
 
 claimTitle <- function(title, key, titles) {
@@ -99,6 +108,9 @@ noPage <- function(name) {
   }
 }
 
+# Only one that shows a format 1 snapshot is larger.
+standInBytes <- 100
+
 svgStandIn <- '<svg xmlns="http://www.w3.org/2000/svg" class="gdiff-no-page"'
 
 pngStandIn <- local({
@@ -139,10 +151,10 @@ removeSnapshots <- function(names, snapshots) {
 
 # Removes what an earlier failure of this page left.
 clearProposal <- function(snapshots, name) {
-  image <- differencePath(snapshots, name)
-  unlink(c(proposalPath(snapshots, name), image), expand = FALSE)
+  unlink(proposalPath(snapshots, name), expand = FALSE)
   top <- file.path(dirname(snapshots$root), "_gdiff")
-  if (dir.exists(top) && length(list.files(top, all.files = TRUE, recursive = TRUE)) == 0) {
-    removeDirectory(top)
+  if (dir.exists(top)) {
+    unlink(differencePath(snapshots, name), expand = FALSE)
+    if (length(list.files(top, all.files = TRUE, recursive = TRUE)) == 0) removeDirectory(top)
   }
 }

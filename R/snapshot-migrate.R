@@ -10,15 +10,20 @@ format1Snapshots <- function(snapshots, settings) {
 migrateSnapshots <- function(earlier, pages, figure, snapshots, settings) {
   device <- Find(isPortable, settings$device$test)
   pages <- pages[endsWith(names(pages), device$suffix)]
-  plain <- suppressWarnings(figure$redraw(plainPdfDevice(device$arguments)))
+  plain <- tryCatch(
+    suppressWarnings(figure$redraw(plainPdfDevice(device$arguments))),
+    error = function(error) error
+  )
   paths <- file.path(snapshots$dir, earlier)
-  problems <- if (length(pages) != length(earlier) || length(plain) != length(earlier)) {
+  problems <- if (inherits(plain, "error")) {
+    paste("pdf() cannot draw it:", conditionMessage(plain))
+  } else if (length(pages) != length(earlier) || length(plain) != length(earlier)) {
     sprintf("it had %s, and now has %d", counted(length(earlier), "page"), length(pages))
   } else {
     unlist(Map(earlier, paths, plain, pages, f = function(name, path, plain, page) {
       isHidden <- engine("prepareMigration", path, plain$path, page$path, device$arguments$res)
       clearProposal(snapshots, name)
-      problem <- comparePage(path, plain, differencePath(snapshots, name), settings) %||%
+      problem <- pageProblem(name, plain, snapshots, settings) %||%
         if (isHidden) "pdf() cannot show that its text and its font sizes are unchanged"
       sprintf("%s: %s", name, problem)
     }))

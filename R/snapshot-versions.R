@@ -25,6 +25,6 @@ changedVersions <- function(snapshots, figure) {
   })
   noted <- unique(unlist(strsplit(as.character(unlist(notes)), ", ", fixed = TRUE)))
   before <- sub("^[^ ]* ", "", noted)
-  now <- plottingVersions(figure$info)[sub(" .*", "", noted)]
+  now <- plottingVersions(figure$finish()$info)[sub(" .*", "", noted)]
   paste(noted, "->", now)[!is.na(now) & now != before]
 }

@@ -2,6 +2,8 @@
 
 use super::verdict::{Judged, compare_files};
 use super::{Settings, lost};
+use crate::error::{InFile, guard};
+use crate::load::portable::{self, Recorded};
 use crate::load::read;
 use crate::pair::{Pair, Side};
 use crate::progress::both;
@@ -47,7 +49,14 @@ fn judge_files(
     progress: &Progress,
 ) -> Result<Judged> {
     let paths = sides.map(|side| side.path.as_path());
-    let bytes = [control?, test?];
+    let mut bytes = [control?, test?];
+    // A snapshot's page comes as its display list, so that a passing test writes no SVG.
+    if let Some(page) = guard(|| Recorded::read(&bytes[1])).in_file(paths[1])? {
+        bytes = [std::mem::take(&mut bytes[0]), page.svg].map(portable::as_written);
+        if bytes[0] == bytes[1] {
+            return Ok((Row::identical(), None));
+        }
+    }
     let entries = sides.map(|side| &side.entry);
     let lost_text = [0, 1].map(|side| lost::note(&bytes[side], entries[side]));
     let (mut row, image) = compare_files(paths, bytes, settings, progress)?;
