@@ -11,6 +11,6 @@ reference:
   - title: Use a result
     contents: [gdiffComparison, gdiffExplain, gdiffReport, gdiffAccept, gdiffAssert]
   - title: Test a package
-    contents: [expect_gdiff, gdiffRecordPackage, gdiffRecord, gdiffPrune, gdiffWriteTests]
+    contents: [expect_gdiff, gdiffSnapshots, gdiffRecordPackage, gdiffRecord, gdiffPrune, gdiffWriteTests]
   - title: Web pages
     contents: [webPage, webHover, gdiffFeatures]

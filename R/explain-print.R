@@ -34,8 +34,10 @@ formatGroups <- function(x, most) {
   }
   pictures <- attr(x, "pictures")[x$name] %||% x$name
   copies <- sum(duplicated(pictures))
-  x <- as.data.frame(x)[!duplicated(pictures), ]
-  byCause <- split(x, factor(sub(",.*", "", x$cause), causes), drop = TRUE)
+  x <- cbind(as.data.frame(x), title = groupTitles(x))[!duplicated(pictures), ]
+  # A group goes under the most serious cause of any of its pictures.
+  severity <- stats::ave(match(sub(",.*", "", x$cause), causes), x$group, FUN = min)
+  byCause <- split(x, factor(causes[severity], causes), drop = TRUE)
   isWhole <- !is.null(most) || length(unique(x$group)) == 1
   # Two lines a group, in about forty lines.
   counts <- vapply(byCause, function(rows) length(unique(rows$group)), 0)
@@ -48,7 +50,7 @@ formatGroups <- function(x, most) {
     groups <- split(seq_len(nrow(rows)), rows$group)
     shown <- lapply(utils::head(groups, min(most, length(groups))), function(i) {
       fit(c(
-        sprintf("  [%d] %s", rows$group[i[1]], rows$detail[i[1]]),
+        sprintf("  [%d] %s", rows$group[i[1]], rows$title[i[1]]),
         paste0("      ", listed(rows$name[i]))
       ))
     })

@@ -85,14 +85,13 @@ explainByRedrawing <- function(found, x) {
   isTrusted <- isTrusted &
     read$cause[counterpart] != "pixels" &
     (read$cause[counterpart] != "rendering" | mayRenderDifferently(x))
-  for (i in which(isTrusted)) {
-    found$cause[open[i]] <- read$cause[counterpart[i]]
-    found$detail[open[i]] <- gsub(
-      redrawSuffix,
-      suffixes[i],
-      read$detail[counterpart[i]],
-      fixed = TRUE
-    )
+  for (column in c("cause", "detail", "where", "findings")) {
+    found[[column]][open[isTrusted]] <- as.character(mapply(
+      gsub,
+      replacement = suffixes[isTrusted],
+      x = read[[column]][counterpart[isTrusted]],
+      MoreArgs = list(pattern = redrawSuffix, fixed = TRUE)
+    ))
   }
   found
 }

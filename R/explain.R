@@ -49,6 +49,7 @@ gdiffExplain <- function(x, redraw = TRUE) {
   stale <- isStale(x, match(found$name, x$rows$name))
   found$cause[stale] <- "pixels"
   found$detail[stale] <- "pixels: the files have changed since the comparison"
+  found[stale, c("where", "findings")] <- NA
   # Nor would a redraw have anything to reproduce.
   found$read[stale] <- TRUE
   if (redraw && !is.null(x$recipe) && !all(found$read)) {
@@ -57,8 +58,8 @@ gdiffExplain <- function(x, redraw = TRUE) {
   newExplanation(found, x)
 }
 
-# The engine's explanation of each name that has both files: `name`, `cause`, `detail`, and
-# whether the drawings were `read`.
+# The engine's explanation of each name that has both files: `name`, `cause`, `detail`, `where`,
+# whether the drawings were `read`, and the `findings` in a form that only the engine reads.
 explainFiles <- function(names, control, test, settings) {
   request <- list(
     sheets = records(name = names, control = control, test = test),
@@ -70,7 +71,9 @@ explainFiles <- function(names, control, test, settings) {
     name = field(found, "name"),
     cause = field(found, "cause"),
     detail = field(found, "detail"),
-    read = field(found, "read", NA)
+    where = vapply(found, function(pair) pair$where %||% NA_character_, ""),
+    read = field(found, "read", NA),
+    findings = field(found, "findings")
   ))
 }
 
@@ -81,23 +84,32 @@ causes <- c(
   "geometry",
   "colour",
   "style",
+  "layout",
   "pixels",
   "page order",
   "rendering"
 )
 
 newExplanation <- function(found, x) {
-  severity <- match(sub(",.*", "", found$cause), causes)
-  sameDetail <- match(found$detail, found$detail)
-  inOrder <- order(severity, -tabulate(sameDetail)[sameDetail], sameDetail)
-  found$group <- match(sameDetail, unique(sameDetail[inOrder]))
+  groups <- engine("group", as.list(found$findings))
+  found$group <- as.integer(unlist(groups$numbers))
   rows <- match(found$name, x$rows$name)
   structure(
-    found[c("name", "cause", "detail", "group")],
+    found[c("name", "cause", "detail", "group", "where")],
     class = c("gdiffExplanation", "data.frame"),
     sessions = sessionDifferences(x),
+    titles = as.character(unlist(groups$titles)),
+    findings = stats::setNames(found$findings, found$name),
     # A help topic's pages are filed under each of its functions.
     pictures = stats::setNames(paste(x$rows$controlDigest, x$rows$testDigest)[rows], found$name),
     unexplained = sum(x$rows$status %in% c("broken", "control only", "test only", "failed"))
   )
+}
+
+# For each row, what the rows of its group have in common: their detail, if they share it.
+groupTitles <- function(explanation) {
+  titles <- as.character(attr(explanation, "titles"))[explanation$group]
+  counts <- tapply(explanation$detail, explanation$group, function(own) length(unique(own)))
+  isShared <- counts[as.character(explanation$group)] == 1 | is.na(titles)
+  as.character(ifelse(isShared, explanation$detail, titles))
 }

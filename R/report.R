@@ -105,6 +105,11 @@ reportRows <- function(x, explanation) {
   files <- lapply(c(control = "control", test = "test", diff = "diff"), function(role) {
     records(path = rowPaths(x, role), digest = rows[[paste0(role, "Digest")]])
   })
+  explained <- c(
+    explanation[intersect(c("cause", "detail", "where", "group"), names(explanation))],
+    list(groupTitle = groupTitles(explanation)),
+    list(findings = unname(as.character(attr(explanation, "findings")[explanation$name])))
+  )
   why <- match(rows$name, explanation$name)
   why[rows$status != "different"] <- NA
   do.call(
@@ -112,7 +117,7 @@ reportRows <- function(x, explanation) {
     c(
       as.data.frame(x),
       rows[c("label", "job")],
-      lapply(explanation[c("cause", "detail", "group")], `[`, why),
+      lapply(explained, `[`, why),
       list(pages = lapply(rows$pages, as.list), files = do.call(records, files))
     )
   )

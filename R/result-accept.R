@@ -39,7 +39,13 @@ gdiffAccept <- function(x, which) {
   checkAcceptable(rows, chosen)
 
   isListed <- is.null(x$directories)
-  places <- if (isListed) listedPlaces(rows, chosen) else directoryPlaces(x, chosen)
+  places <- if (!is.null(x$snapshots)) {
+    placesOfSnapshots(x, chosen)
+  } else if (isListed) {
+    listedPlaces(rows, chosen)
+  } else {
+    directoryPlaces(x, chosen)
+  }
   waiting <- setdiff(which(!rows$status %in% c("identical", "tolerated")), chosen)
   acceptance <- list(
     changes = do.call(records, places),
@@ -48,6 +54,9 @@ gdiffAccept <- function(x, which) {
     rendering = rendering(x$settings$dpi)
   )
   copies <- unlist(engine("accept", acceptance, threads = defaultCores(), activity = "Accepting"))
+  if (!is.null(x$snapshots)) {
+    tidySnapshots(places$control, rows$name[chosen])
+  }
   message("Accepted ", counted(length(chosen), "file"), ".", describeCopies(copies))
   invisible(rows$name[chosen])
 }

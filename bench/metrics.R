@@ -26,7 +26,7 @@ perceptual <- measure(
 
 cloud <- function(shift) function() plot(rnorm(50000) + (1:50000 == 25000) * shift, ylab = "y")
 x <- gdiff(list(control = cloud(0), test = cloud(0.5)), device = pdfDevice())
-stopifnot(startsWith(gdiffExplain(x)$detail, "geometry: 1 shape moved"))
+stopifnot(startsWith(gdiffExplain(x)$detail, "geometry in the panel: 1 point moved"))
 explain <- measure(
   "`gdiffExplain()`, 50,000 points in a PDF",
   "comparing it",

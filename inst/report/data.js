@@ -12,6 +12,13 @@
  *
  * @typedef {{title: string, rows: number[]}} Section
  *
+ * @typedef {object} Finding
+ * @property {string} text It starts with the cause.
+ * @property {?number} page
+ * @property {boolean} followed Whether it merely followed from another change.
+ * @property {number[][][]} areas For the control and the test, the left, top, width and height of
+ *   each of its shapes, as fractions of the page.
+ *
  * @typedef {object} Comparison
  * @property {boolean} passed
  * @property {string} verdict
@@ -21,6 +28,7 @@
  * @property {Row[]} rows
  * @property {Section[]} sections The most serious first.
  * @property {string[]} outcomes For each row, its measures in words.
+ * @property {Finding[][]} findings For each row.
  * @property {(?number)[]} pictureIds For each row.
  * @property {string} variable The comparison's name in R.
  * @property {boolean} isHighlighted Whether difference images are red on grey, or light on black.

@@ -25,6 +25,16 @@ function make(tag, className, ...children) {
 }
 
 /**
+ * @param {string} src
+ * @returns {Promise<HTMLImageElement>}
+ */
+async function loadImage(src) {
+  const image = Object.assign(new Image(), { src });
+  await new Promise((onload, onerror) => Object.assign(image, { onload, onerror }));
+  return image;
+}
+
+/**
  * The text, in bold up to its first colon.
  * @param {string} text
  */

@@ -14,11 +14,16 @@ const SPARE_LINES = 20;
 class RowList {
   /**
    * @param {Ticks} ticks
-   * @param {(row: number | undefined) => void} onSelect
+   * @param {object} listeners
+   * @param {(row: number | undefined) => void} listeners.onSelect
+   * @param {() => void} listeners.onOpen The user has chosen the selected row.
+   * @param {(lines: Line[]) => void} listeners.onFilter
    */
-  constructor(ticks, onSelect) {
+  constructor(ticks, { onSelect, onOpen, onFilter }) {
     this.ticks = ticks;
     this.onSelect = onSelect;
+    this.onOpen = onOpen;
+    this.onFilter = onFilter;
     /** @type {Line[]} */
     this.lines = [];
     /** @type {Line | undefined} */
@@ -50,6 +55,7 @@ class RowList {
     byId("lines").style.height = `${this.lines.length * LINE_HEIGHT}px`;
     const rowLines = this.lines.filter((line) => line.row !== undefined);
     this.select(rowLines.find((line) => line.row === this.selected?.row) ?? rowLines[0]);
+    this.onFilter(this.lines);
   }
 
   /** @param {1 | -1} step */
@@ -58,7 +64,13 @@ class RowList {
     const index = this.lines.indexOf(this.selected);
     const neighbours = [this.lines[index + step], this.lines[index + 2 * step]];
     const next = neighbours.find((line) => line?.row !== undefined);
-    if (next) this.select(next);
+    if (next) this.open(next);
+  }
+
+  /** @param {Line | undefined} line */
+  open(line) {
+    this.onOpen();
+    this.select(line);
   }
 
   /** @param {Line | undefined} line */
@@ -110,7 +122,7 @@ class RowList {
     element.setAttribute("aria-current", String(line === this.selected));
     element.onclick = (event) => {
       if (event.target === box) return;
-      this.select(row === undefined ? this.lines[this.lines.indexOf(line) + 1] : line);
+      this.open(row === undefined ? this.lines[this.lines.indexOf(line) + 1] : line);
     };
     return element;
   }

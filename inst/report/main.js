@@ -4,11 +4,18 @@
 const viewer = new Viewer();
 const ticks = new Ticks(() => {
   rowList.draw();
+  overview.showTicks();
   bindTickBox();
 });
-const rowList = new RowList(ticks, (row) => {
-  viewer.show(row);
-  bindTickBox();
+const overview = new Overview(ticks, (line) => rowList.open(line));
+/** @type {RowList} */
+const rowList = new RowList(ticks, {
+  onSelect: (row) => {
+    viewer.show(row);
+    bindTickBox();
+  },
+  onOpen: () => overview.reveal(false),
+  onFilter: (lines) => overview.show(lines),
 });
 const keysDialog = /** @type {HTMLDialogElement} */ (byId("keys"));
 
@@ -22,16 +29,29 @@ function bindTickBox() {
   byId("tick-label").hidden = inputById("tick").disabled;
 }
 
+function toggleGroups() {
+  overview.reveal(Boolean(byId("overview").hidden));
+}
+
+/**
+ * From the groups, the first step leads to the selected picture.
+ * @param {1 | -1} step
+ */
+function move(step) {
+  if (byId("overview").hidden) rowList.move(step);
+  else overview.reveal(false);
+}
+
 function toggleTheme() {
   document.documentElement.classList.toggle("dark");
 }
 
 /** @type {Record<string, () => unknown>} */
 const shortcuts = {
-  j: () => rowList.move(1),
-  k: () => rowList.move(-1),
-  arrowdown: () => rowList.move(1),
-  arrowup: () => rowList.move(-1),
+  j: () => move(1),
+  k: () => move(-1),
+  arrowdown: () => move(1),
+  arrowup: () => move(-1),
   arrowright: () => viewer.moveWipe(5),
   arrowleft: () => viewer.moveWipe(-5),
   "]": () => viewer.turnPage(1),
@@ -44,6 +64,8 @@ const shortcuts = {
   "=": () => viewer.stage.zoomBy(1),
   "-": () => viewer.stage.zoomBy(-1),
   0: () => viewer.stage.fit(),
+  escape: toggleGroups,
+  f: () => viewer.chooseNext(),
   o: () => viewer.toggleOutlines(),
   n: () => viewer.visitRegion(),
   x: () => ticks.toggle(selectedRows()),
@@ -64,9 +86,12 @@ document.onkeydown = (event) => {
     shortcuts[key]();
   }
 };
+byId("show-groups").onclick = toggleGroups;
 byId("theme").onclick = toggleTheme;
 byId("show-keys").onclick = () => keysDialog.showModal();
 
 if (matchMedia("(prefers-color-scheme: dark)").matches) toggleTheme();
 showSummary((statuses) => rowList.filter(statuses));
 rowList.filter();
+// One picture needs no overview.
+overview.reveal(comparison.rows.length - comparison.counts.identical > 1);

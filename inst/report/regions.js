@@ -17,8 +17,7 @@ const STRIP = 512;
  */
 async function findRegions(pictures, page, withSpared, isWanted) {
   if (!pictures.diff) return [];
-  const image = Object.assign(new Image(), { src: pngUrl(pictures, pictures.diff) });
-  await new Promise((onload, onerror) => Object.assign(image, { onload, onerror }));
+  const image = await loadImage(pngUrl(pictures, pictures.diff));
   const { width, height } = pageSize(page);
   const canvas = Object.assign(make("canvas", ""), { width, height: STRIP });
   const context = /** @type {CanvasRenderingContext2D} */ (
@@ -90,6 +89,23 @@ function joinCells(cells, columns) {
     regions.push(region);
   }
   return regions;
+}
+
+/**
+ * A finding's shapes on each side of a page.
+ * @param {Finding} finding
+ * @param {Page} page
+ * @returns {Region[][]}
+ */
+function regionsOfFinding({ areas }, { control, test }) {
+  return [control, test].map((png, side) =>
+    (png ? areas[side] : []).map(([x, y, w, h]) => {
+      const { width = 0, height = 0 } = png ?? {};
+      const [left, right] = [x, x + w].map((edge) => Math.round(edge * width));
+      const [top, bottom] = [y, y + h].map((edge) => Math.round(edge * height));
+      return { left, top, right, bottom };
+    }),
+  );
 }
 
 /**

@@ -70,9 +70,11 @@ class Stage {
     this.all(".scroller").forEach((other) => other !== leader && other.scrollTo(this.scrolledTo));
   }
 
-  /** @param {Region[]} regions */
-  outline(regions) {
-    for (const holder of this.all(".regions")) {
+  /** @param {Region[][]} sides The control's and the test's, or one list for both. */
+  outline(sides) {
+    const holders = this.all(".regions");
+    for (const [side, holder] of holders.entries()) {
+      const regions = holders.length === sides.length ? sides[side] : sides.flat();
       const boxes = document.createDocumentFragment();
       for (const region of regions) {
         const box = boxes.appendChild(make("div", "region"));

@@ -14,6 +14,8 @@ class Viewer {
     /** @type {Region[]} */
     this.regions = [];
     this.regionsVisited = 0;
+    /** @type {Finding | undefined} Its shapes are outlined in place of the changed regions. */
+    this.finding = undefined;
     this.pageMenu = /** @type {HTMLSelectElement} */ (byId("pages"));
     this.viewButtons = [...byId("views").querySelectorAll("button")];
 
@@ -43,7 +45,10 @@ class Viewer {
         : "There were no pictures to compare. Check the directories.";
       return;
     }
-    describeRow(index);
+    describeRow(index, (finding) => this.choose(finding === this.finding ? undefined : finding));
+    // Where the layout shifted, the changed pixels are all over the picture.
+    const findings = comparison.findings[index];
+    this.choose(findings.some((finding) => finding.followed) ? findings[0] : undefined);
     const id = comparison.pictureIds[index];
     byId("note").textContent = id === null ? whyNoPictures(comparison.rows[index]) : "Loading";
     if (id === null) return;
@@ -55,6 +60,41 @@ class Viewer {
     this.pageMenu.replaceChildren(...pages.map((page) => new Option(`Page ${page.number}`)));
     this.pageMenu.hidden = pages.every((page) => page.number === 1);
     this.turnPage(0);
+  }
+
+  /** @param {Finding | undefined} finding */
+  choose(finding) {
+    this.finding = finding;
+    this.regionsVisited = 0;
+    const findings = comparison.findings[this.row ?? 0];
+    [...byId("detail").querySelectorAll("button")].forEach((button, index) => {
+      setPressed(button, findings[index] === finding);
+    });
+    if (finding && !this.stage.element.classList.contains("outlined")) this.toggleOutlines();
+    const index = this.pictures?.pages.findIndex((page) => page.number === finding?.page) ?? -1;
+    if (index >= 0 && index !== this.pageMenu.selectedIndex) {
+      this.turnPage(index - this.pageMenu.selectedIndex);
+    }
+    this.drawRegions();
+  }
+
+  /** After the last comes none. */
+  chooseNext() {
+    if (this.row === undefined) return;
+    const findings = comparison.findings[this.row];
+    this.choose(findings[this.finding ? findings.indexOf(this.finding) + 1 : 0]);
+  }
+
+  /** The regions to outline: for the control and the test, or one list for both. */
+  outlined() {
+    const { finding, page } = this;
+    const isHere = finding && page && (finding.page ?? 1) === page.number;
+    return isHere ? regionsOfFinding(finding, page) : [this.regions];
+  }
+
+  /** Those of the test, or else of the control. */
+  regionsToVisit() {
+    return this.outlined().reverse().find((regions) => regions.length > 0) ?? [];
   }
 
   /** @param {number} step From the page in the menu. */
@@ -99,9 +139,10 @@ class Viewer {
   }
 
   drawRegions() {
-    this.stage.outline(this.regions);
-    byId("region-tools").hidden = this.regions.length === 0;
-    byId("next-region").textContent = counted(this.regions.length, "region");
+    const count = this.regionsToVisit().length;
+    this.stage.outline(this.outlined());
+    byId("region-tools").hidden = count === 0;
+    byId("next-region").textContent = counted(count, "region");
   }
 
   toggleOutlines() {
@@ -109,12 +150,12 @@ class Viewer {
   }
 
   visitRegion() {
-    if (!this.page || this.regions.length === 0) return;
-    const index = this.regionsVisited++ % this.regions.length;
-    const region = this.regions[index];
-    this.stage.zoomToRegion(region);
+    const regions = this.regionsToVisit();
+    if (!this.page || regions.length === 0) return;
+    const index = this.regionsVisited++ % regions.length;
+    this.stage.zoomToRegion(regions[index]);
     byId("next-region").textContent =
-      `${index + 1} of ${this.regions.length}: ${describeRegion(region)}`;
+      `${index + 1} of ${regions.length}: ${describeRegion(regions[index])}`;
   }
 
   /** @param {number} percent */
@@ -123,13 +164,20 @@ class Viewer {
   }
 }
 
-/** @param {number} index */
-function describeRow(index) {
+/**
+ * @param {number} index
+ * @param {(finding: Finding) => void} onChoose
+ */
+function describeRow(index, onChoose) {
   const { name, label, status, detail } = comparison.rows[index];
   const texts = { name, label, status, outcome: comparison.outcomes[index] };
   for (const [id, text] of Object.entries(texts)) byId(id).textContent = text;
   byId("about").dataset.status = status;
-  byId("detail").replaceChildren(...(detail ? withLead(detail) : []));
+  const buttons = comparison.findings[index].map((finding) => {
+    const button = make("button", "", ...withLead(finding.text));
+    return Object.assign(button, { title: "Outline it (F)", onclick: () => onChoose(finding) });
+  });
+  byId("detail").replaceChildren(...(buttons.length > 0 || !detail ? buttons : withLead(detail)));
 }
 
 /** @param {Row} row */

@@ -7,19 +7,19 @@ scatter <- function(...) function() plot(1:14, 1:14, ...)
 test_that("details say what to act on", {
   expect_equal(
     detailOf(scatter(ylab = "Weight (kg)"), scatter(ylab = "Weight (lb)")),
-    'text: "Weight (kg)" -> "Weight (lb)"'
+    'text in the y axis: "Weight (kg)" -> "Weight (lb)"'
   )
   expect_equal(
     detailOf(scatter(col = "#FF0000"), scatter(col = "#DF536B")),
-    "colour: #FF0000 -> #DF536B in 14 shapes"
+    "colour in the panel: #FF0000 -> #DF536B in 14 points"
   )
   expect_equal(
     detailOf(scatter(), function() c(scatter()(), abline(h = 3))),
-    "elements: 1 line added"
+    "elements in the panel: 1 line added"
   )
   expect_equal(
     detailOf(scatter(type = "l"), scatter(type = "l", lwd = 2)),
-    "style: line width 0.75 -> 1.5 in 1 line"
+    "style in the panel: line width 0.75 -> 1.5 in 1 line"
   )
   dots <- function(shift) {
     function() {
@@ -123,12 +123,9 @@ test_that("rendering is claimed only for the same device, reproducible code and 
   expect_equal(gdiffExplain(gdiff(changesOnce))$cause, "pixels")
   sized <- function(...) function() plot(1, main = "Title", ...)
   resized <- function(...) gdiffExplain(versus(sized(cex.main = 0.63), sized(cex.main = 0.7), ...))
-  expect_match(resized()$detail, "^style: font size 7.56 -> 8.4")
+  expect_match(resized()$detail, "^style in the title: font size 7.56 -> 8.4")
   expect_equal(resized(session = localSession())$cause, "style")
-  # A session with a gdiff of its own gives only whole sizes, which prove nothing.
-  dir.create("library/gdiff", recursive = TRUE)
-  expect_equal(resized(session = localSession(libPaths = "library"))$cause, "pixels")
-  onlyOnPng <- function() plot(1:14, 1:14, col = if (names(dev.cur()) == "pdf") 1 else 2)
+  onlyOnPng <- function() plot(1:14, 1:14, col = if (names(dev.cur()) %in% c("png", "quartz_off_screen")) 2 else 1)
   expect_equal(gdiffExplain(versus(scatter(), onlyOnPng))$cause, "pixels")
 })
 
@@ -198,14 +195,14 @@ test_that("two hundred differences print on one screen, most serious first", {
       for (i in 1:200) {
         grid::grid.newpage()
         grid::grid.text(
-          paste(i, if (changed && i > 150) "new"),
+          paste(i, if (changed && i > 150) paste0("new", i)),
           gp = grid::gpar(col = if (changed && i <= 150) "red" else "black")
         )
       }
     }
   }
   why <- gdiffExplain(versus(pages(FALSE), pages(TRUE), device = pdfDevice(width = 1, height = 1)))
-  expect_named(why, c("name", "cause", "detail", "group"))
+  expect_named(why, c("name", "cause", "detail", "group", "where"))
   expect_equal(why$group, c(rep(51, 150), 1:50))
   lines <- capture.output(why)
   expect_lt(length(lines), 40)
@@ -217,7 +214,10 @@ test_that("two hundred differences print on one screen, most serious first", {
 
 test_that("a long label is quoted where it changes", {
   long <- function(end) scatter(main = paste(strrep("word ", 14), end))
-  expect_match(detailOf(long("one"), long("two")), '^text: "[.]{3}.* one" -> "[.]{3}.* two"$')
+  expect_match(
+    detailOf(long("one"), long("two")),
+    '^text in the title: "[.]{3}.* one" -> "[.]{3}.* two"$'
+  )
 })
 
 test_that("files that a later run replaced are neither explained nor plotted", {

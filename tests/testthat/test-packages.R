@@ -198,7 +198,7 @@ test_that("two revisions are compared, and the work tree is left alone", {
   git("commit", "-m", "First")
   write("lb")
   before <- contentsOf("repo")
-  expect_equal(gdiffExplain(gdiffRevisions(path = "repo/pkg"))$detail, 'text: "kg" -> "lb"')
+  expect_match(gdiffExplain(gdiffRevisions(path = "repo/pkg"))$detail, '^text.*: "kg" -> "lb"$')
   expect_equal(statusOf(gdiffRevisions("HEAD", "HEAD", "repo/pkg")), "identical")
   expect_error(gdiffRevisions("nonesuch", path = "repo/pkg"), "nonesuch", class = "gdiff_error_git")
   expect_equal(contentsOf("repo"), before)

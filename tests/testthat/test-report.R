@@ -43,6 +43,7 @@ test_that("JSON has every row, count and cause", {
   expect_mapequal(report$counts, as.list(c(table(statusOf(x)))))
   expect_length(report$counts, 7)
   why <- as.data.frame(gdiffExplain(x))
+  report$rows$where <- as.character(report$rows$where)
   expect_equal(report$rows[statusOf(x) == "different", names(why)], why, ignore_attr = TRUE)
   expect_equal(report$criteria, "exactMetric(delta = 0), maxPixels = 1")
 })

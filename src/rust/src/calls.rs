@@ -30,6 +30,10 @@ pub fn call(name: &str, arguments: Value, progress: &Progress) -> Result<Reply> 
             let (request,) = parse(arguments)?;
             reply(explain::explain(&request, progress)?)
         }
+        "group" => {
+            let (findings,): (Vec<_>,) = parse(arguments)?;
+            reply(explain::group(&findings)?)
+        }
         "report" => {
             let (request,) = parse(arguments)?;
             reply(report::write(request, progress)?)

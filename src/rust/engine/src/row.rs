@@ -63,6 +63,9 @@ pub struct Row {
     pub message: Option<String>,
     /// The pages in the difference image, counted from 1.
     pub pages: Vec<usize>,
+    /// The pages that differ too, but that the difference image has no room for.
+    #[serde(skip)]
+    pub later_pages: Vec<usize>,
     /// The control file, under the name that the user gave its directory.
     pub control: Option<String>,
     /// The test file, likewise.
@@ -73,8 +76,16 @@ pub struct Row {
     pub cause: Option<String>,
     /// From an explanation: what changed.
     pub detail: Option<String>,
+    /// From an explanation: the parts of the plot that changed.
+    pub r#where: Option<String>,
     /// From an explanation: the number of the rows that changed alike.
     pub group: Option<usize>,
+    /// From an explanation: what the rows of that group have in common.
+    #[serde(skip_serializing)]
+    pub group_title: Option<String>,
+    /// From an explanation: each of its findings, as `explain` wrote them.
+    #[serde(skip_serializing)]
+    pub findings: Option<String>,
     /// Whether the control or the test file has changed since the comparison.
     #[serde(skip_deserializing)]
     pub stale: bool,

@@ -20,7 +20,7 @@ use self::images::Images;
 use self::judge::judge;
 pub(crate) use self::metric::exact::deltas;
 pub use self::settings::{Metric, Settings, Style};
-pub use self::verdict::compare_files;
+pub use self::verdict::{PAGES_SHOWN, compare_files};
 pub use crate::pair::{Directory, Pair};
 use crate::pair::{pair, sort_key};
 pub use crate::row::{Compared, Row, Status};

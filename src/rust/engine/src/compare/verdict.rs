@@ -13,7 +13,7 @@ use crate::row::{Row, Status};
 use crate::{Error, Progress, Result};
 
 /// The most pages that one difference image shows.
-const PAGES_SHOWN: usize = 12;
+pub const PAGES_SHOWN: usize = 12;
 
 /// A row and, unless the files are identical, their difference image as a PNG.
 pub type Judged = (Row, Option<Vec<u8>>);
@@ -124,7 +124,9 @@ fn compare_pictures(
         changed.retain(|page| if passes { page.differs() } else { page.fails() });
         describe(&mut row, &changed, counts);
     }
-    changed.truncate(PAGES_SHOWN);
+    describe(&mut row, &changed, counts);
+    let later = changed.drain(changed.len().min(PAGES_SHOWN)..);
+    row.later_pages = later.map(|page| page.number).collect();
     row.pages = changed.iter().map(|page| page.number).collect();
     let image =
         Encoded::stack(changed.into_iter().filter_map(|page| page.difference.image).collect())?;

@@ -315,8 +315,13 @@ impl Builder {
                 .map(|p| letter.at(p.x, p.y))
         });
         let shapes = digest(&letters.iter().map(|letter| letter.shape).collect::<Vec<_>>());
-        let text =
-            Text { string, font: first.font.clone(), size: first.up().hypot() as f32, shapes };
+        let text = Text {
+            string,
+            spaced: spaced(letters),
+            font: first.font.clone(),
+            size: first.up().hypot() as f32,
+            shapes,
+        };
         let unrendered = letters.iter().any(|letter| letter.unrendered);
         self.add(
             Kind::Text(Box::new(text)),
@@ -326,4 +331,13 @@ impl Builder {
             unrendered,
         );
     }
+}
+
+/// The letters with a space in each gap that stands for one, if there is such a gap.
+fn spaced(letters: &[Letter]) -> Option<String> {
+    let is_joined = |a: &Letter, b: &Letter| a.is_followed_by(b) || a.text == " " || b.text == " ";
+    let words = || letters.chunk_by(is_joined);
+    words().nth(1)?;
+    let spelt = words().map(|word| word.iter().map(|letter| letter.text.as_str()).collect());
+    Some(spelt.collect::<Vec<String>>().join(" "))
 }

@@ -68,6 +68,8 @@ pub enum Kind {
 
 pub struct Text {
     pub string: String,
+    /// The string with a space in each gap between words, if it was set without them, as TeX does.
+    pub spaced: Option<String>,
     pub font: String,
     pub size: f32,
     /// A digest of the letters' outlines.

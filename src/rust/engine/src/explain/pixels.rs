@@ -3,9 +3,11 @@
 
 use std::ops::Range;
 
+use crate::drawing::geometry::Rect;
 use rustc_hash::FxHashMap;
 
-use super::findings::{Cause, Findings, counted, hex};
+use super::findings::{Cause, Finding, Findings, area_on};
+use super::words::{counted, hex};
 use crate::compare::deltas;
 use crate::load::Picture;
 use crate::pixels::{Colour, Size, scan, to_bytes};
@@ -18,6 +20,8 @@ const CELL: usize = 16;
 const FAINT: u8 = 8;
 /// The pairs of colours that are counted, before any more are let go.
 const COLOUR_PAIRS: usize = 1024;
+/// More regions than this are outlined as one.
+const OUTLINED: usize = 300;
 /// The largest region that is searched for a shift.
 const SHIFT_PIXELS: usize = 1 << 24;
 
@@ -30,7 +34,7 @@ pub fn describe(
     let pages = both(pictures, |picture| picture.pixels(page))?;
     let [size, test_size] = pages.each_ref().map(|page| page.size);
     if size != test_size {
-        findings.add(Cause::Size, format!("{size} -> {test_size} px"));
+        findings.add(Finding::new(Cause::Size, format!("{size} -> {test_size} px")));
         return Ok(());
     }
     let mut survey = Survey::default();
@@ -65,19 +69,22 @@ pub fn describe(
         [only] => format!("1 region, {only}"),
         _ => format!("{}, within {whole}", counted(regions.len(), "region")),
     };
-    findings.add(
-        Cause::Pixels,
-        match (shift, survey.main_replacement()) {
-            (Some([x, y]), _) => format!("shifted by {x}, {y} px"),
-            (None, Some([old, new])) => {
-                format!("{} -> {} in {place}", hex(to_bytes(old)), hex(to_bytes(new)))
-            }
-            _ if survey.max_delta <= FAINT => {
-                format!("faint change, of up to {} in 255, in {place}", survey.max_delta)
-            }
-            _ => format!("changes in {place}"),
-        },
-    );
+    let finding = |phrase| Finding::new(Cause::Pixels, phrase);
+    let finding = match (shift, survey.main_replacement()) {
+        (Some([x, y]), _) => finding(format!("shifted by {x}, {y} px")),
+        (None, Some([old, new])) => {
+            finding(format!("{} -> {} in {place}", hex(to_bytes(old)), hex(to_bytes(new))))
+        }
+        _ if survey.max_delta <= FAINT => {
+            let change = format!("faint change, of up to {} in 255", survey.max_delta);
+            finding(format!("{change}, in {place}")).with_gist("faint changes")
+        }
+        _ => finding(format!("changes in {place}")),
+    };
+    let page = Area { columns: 0..size.width, rows: 0..size.height }.rect();
+    let shown = if regions.len() > OUTLINED { vec![whole] } else { regions };
+    let areas: Vec<_> = shown.iter().map(|region| area_on(page, region.rect())).collect();
+    findings.add(Finding { areas: [areas.clone(), areas], ..finding });
     Ok(())
 }
 
@@ -91,6 +98,11 @@ impl Area {
     fn union(self, other: Self) -> Self {
         let span = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         Self { columns: span(self.columns, other.columns), rows: span(self.rows, other.rows) }
+    }
+
+    fn rect(&self) -> Rect {
+        let Self { columns, rows } = self;
+        Rect::new(columns.start as f64, rows.start as f64, columns.end as f64, rows.end as f64)
     }
 
     fn size(&self) -> Size {

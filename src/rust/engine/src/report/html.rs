@@ -11,6 +11,7 @@ use super::pictures::Pictures;
 use super::row::Row;
 use super::summary::{Section, Summary};
 use crate::compare::{Settings, Status, Style};
+use crate::explain::{Findings, Shown};
 use crate::{Error, Progress, Result};
 
 #[derive(Deserialize)]
@@ -29,6 +30,7 @@ struct Data<'a> {
     summary: &'a Summary<'a>,
     sections: &'a [Section<'a>],
     outcomes: Vec<String>,
+    findings: Vec<Vec<Shown>>,
     picture_ids: Vec<Option<usize>>,
     variable: &'a str,
     is_highlighted: bool,
@@ -51,6 +53,7 @@ pub fn write(
         summary,
         sections: &sections,
         outcomes: summary.rows.iter().map(Row::outcome).collect(),
+        findings: summary.rows.iter().map(findings_of).collect::<Result<_>>()?,
         picture_ids,
         variable: &page.variable,
         is_highlighted: settings.style == Style::Highlight,
@@ -63,6 +66,13 @@ pub fn write(
         Ok(shared.lock().unwrap_or_else(PoisonError::into_inner).write_all(elements.as_bytes())?)
     })?;
     Ok(out.write_all(tail.as_bytes())?)
+}
+
+/// None, if the user has put a detail of their own in the explanation.
+fn findings_of(row: &Row) -> Result<Vec<Shown>> {
+    let findings = row.findings.as_deref().map(Findings::parse).transpose()?;
+    let findings = findings.filter(|findings| Some(findings.detail()) == row.detail);
+    Ok(findings.map(Findings::shown).unwrap_or_default())
 }
 
 fn split_at_comment<'a>(template: &'a str, comment: &str) -> Result<(&'a str, &'a str)> {

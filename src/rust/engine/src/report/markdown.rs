@@ -55,7 +55,9 @@ fn describe_section(section: &Section, rows: &[Row]) -> String {
         let label = row.label.as_ref().map(|label| format!(" ({})", code(label)));
         // Only a message can hold the user's text.
         let outcome = if row.message.is_some() { code(&row.outcome()) } else { row.outcome() };
-        format!("{}{}: {outcome}", code(&row.name), label.unwrap_or_default())
+        let own = row.detail.as_deref().filter(|&detail| detail != section.title);
+        let own = own.map(|detail| format!("; {}", code(detail))).unwrap_or_default();
+        format!("{}{}: {outcome}{own}", code(&row.name), label.unwrap_or_default())
     });
     format!("\n### {heading}\n\n{}", list(lines, ROWS_A_SECTION))
 }

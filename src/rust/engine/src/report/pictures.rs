@@ -4,7 +4,7 @@ use serde::Serialize;
 use sirocco::deflate::Level;
 
 use super::row::Row;
-use crate::compare::{Settings, compare_files};
+use crate::compare::{PAGES_SHOWN, Settings, compare_files};
 use crate::error::guard;
 use crate::load::{Picture, png_chunks};
 use crate::pixels::{Encoded, write_png};
@@ -72,7 +72,12 @@ impl Pictures {
             let [control, test] = pngs?.map(|png| pictures.add(png?));
             pictures.pages.push(Page { number, control, test });
         }
-        pictures.diff = difference(row, settings, progress)?.and_then(|png| pictures.add(png));
+        let (diff, left_out) = difference(row, settings, progress)?;
+        pictures.diff = diff.and_then(|png| pictures.add(png));
+        if !left_out.is_empty() {
+            pictures.note =
+                Some(format!("These pages differ too, but are not shown: {}.", ranges(&left_out)));
+        }
         Ok(pictures)
     }
 
@@ -84,15 +89,30 @@ impl Pictures {
     }
 }
 
-/// The difference image, made again if a later comparison has replaced it.
-fn difference(row: &Row, settings: &Settings, progress: &Progress) -> Result<Option<Vec<u8>>> {
-    if let Ok(stored) = row.files.diff.read() {
-        return Ok(stored.map(|(_, png)| png));
+/// The difference image, and the pages that it has no room for. The files are compared again if it
+/// is full, or if a later comparison has replaced it.
+fn difference(
+    row: &Row,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<(Option<Vec<u8>>, Vec<usize>)> {
+    if let (Ok(stored), ..PAGES_SHOWN) = (row.files.diff.read(), row.pages.len()) {
+        return Ok((stored.map(|(_, png)| png), Vec::new()));
     }
     let Some((control, test)) = row.files.control.read()?.zip(row.files.test.read()?) else {
-        return Ok(None);
+        return Ok(Default::default());
     };
-    Ok(compare_files([control.0, test.0], [control.1, test.1], settings, progress)?.1)
+    let (again, png) = compare_files([control.0, test.0], [control.1, test.1], settings, progress)?;
+    Ok((png, again.later_pages))
+}
+
+/// Such as "13 to 20, 31".
+fn ranges(numbers: &[usize]) -> String {
+    let runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first} to {last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(", ")
 }
 
 /// One side's file.

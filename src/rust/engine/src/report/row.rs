@@ -48,7 +48,8 @@ pub fn check_files(rows: &mut [Row], progress: &Progress) -> Result<()> {
     for (row, [control, test, diff]) in rows.iter_mut().zip(changes) {
         row.stale = control || test;
         if row.stale {
-            (row.cause, row.detail, row.group) = (None, None, None);
+            (row.cause, row.detail, row.r#where, row.group, row.group_title, row.findings) =
+                Default::default();
         }
         if diff {
             row.diff = None;

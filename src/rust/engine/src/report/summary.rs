@@ -32,7 +32,7 @@ pub struct Summary<'a> {
 /// The rows of one group of the explanation, or else of one status.
 #[derive(Serialize)]
 pub struct Section<'a> {
-    /// A group's is its detail, which starts with its cause and may hold the user's text.
+    /// A group's starts with its cause and may hold the user's text.
     pub title: &'a str,
     #[serde(skip)]
     pub is_group: bool,
@@ -73,7 +73,7 @@ impl<'a> Summary<'a> {
         for (index, row) in self.rows.iter().enumerate() {
             let rank = STATUSES.iter().position(|&status| status == row.status);
             let section = sections.entry((rank, row.group.unwrap_or(usize::MAX)));
-            let title = row.detail.as_deref().unwrap_or(heading(row.status));
+            let title = row.group_title.as_deref().unwrap_or(heading(row.status));
             let empty = Section { title, is_group: row.detail.is_some(), rows: Vec::new() };
             section.or_insert(empty).rows.push(index);
         }

@@ -153,7 +153,7 @@ impl Prepared {
             let entry = Entry { name: control.name.clone(), ..entry };
             let entry = prepared.transaction.write_page(entry, &new)?;
             // Another program's baseline stays that program's, so no later run removes it.
-            if old.is_none() || earlier.contains(&control.name) {
+            if old.is_none() && !acceptance.proposals || earlier.contains(&control.name) {
                 prepared.files.insert(control.name.clone(), entry);
             }
             Picture::check_whole(&test.path(), new, &acceptance.rendering, progress)?;

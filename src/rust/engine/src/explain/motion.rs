@@ -1,0 +1,281 @@
+//! How a panel's contents are expected to move, given how its frame and its axes did.
+
+use crate::drawing::geometry::{Rect, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::scale::{Line, Map};
+use super::shape::{Span, TOUCHING, distance, length, span};
+use crate::drawing::Item;
+
+/// The error, in points, of a map that was worked out from rounded coordinates.
+const MAP_ERROR: f64 = 0.12;
+/// The items that are used to fit and to test a map.
+const SAMPLE: usize = 200;
+/// The longest side of an arrowhead, which keeps its size as its shaft turns.
+const ARROWHEAD: f64 = 30.0;
+/// The widest gap between a point and a line that leads to it.
+const LINK_GAP: f64 = 10.0;
+
+#[derive(Clone)]
+pub struct Motion {
+    frames: [Rect; 2],
+    /// For each axis, the map of whatever is placed by the frame.
+    by_frame: [Map; 2],
+    /// The same for whatever is placed by its data, on an axis that was rescaled.
+    by_data: [Option<Map>; 2],
+    is_still: bool,
+    tolerance: f64,
+}
+
+/// What the axes along one direction have to say.
+pub struct Evidence {
+    pub map: Option<Map>,
+    pub has_labels: bool,
+    pub is_relabelled: bool,
+    /// How far a label's position may be from the position that it names.
+    pub offset: f64,
+}
+
+impl Motion {
+    pub fn still(frames: [Rect; 2], tolerance: f64) -> Self {
+        let by_frame = [Line::SAME; 2].map(Map::Linear);
+        Self { frames, by_frame, by_data: [None, None], is_still: true, tolerance }
+    }
+
+    /// `is_exact` says whether the frames can be trusted.
+    pub fn estimate(
+        frames: [Rect; 2],
+        is_exact: bool,
+        evidence: &[Evidence; 2],
+        contents: [&[&Item]; 2],
+        tolerance: f64,
+    ) -> Self {
+        let mut motion = Self::still(frames, tolerance);
+        let sample = sample(contents);
+        for (axis, evidence) in evidence.iter().enumerate() {
+            let [from, to] = frames.map(|frame| span(frame, axis));
+            let by_frame = if is_exact { Line::between(from, to) } else { Line::SAME };
+            let by_frame = Map::Linear(by_frame);
+            let points: Vec<_> = sample.iter().map(|pair| pair.map(|point| point[axis])).collect();
+            let votes = |map: &Map| votes(map, &points);
+            let is_resized = parts(&by_frame, &Map::Linear(Line::SAME), from) > 0.011;
+
+            let is_believable = |fit: &Map| match &evidence.map {
+                Some(map) => {
+                    parts(fit, map, from) < 1.0 + evidence.offset && votes(fit) > votes(map)
+                }
+                // With no axis to say so, shapes that all shift alike have simply moved.
+                None => {
+                    let is_stretched =
+                        (fit.at(from[1]) - fit.at(from[0]) - (from[1] - from[0])).abs() > 0.5;
+                    let may_rescale = !evidence.has_labels && (is_stretched || is_resized);
+                    (evidence.is_relabelled || !is_exact || may_rescale)
+                        && votes(fit) > votes(&by_frame)
+                }
+            };
+            let fit = consensus(&points).map(Map::Linear).filter(is_believable);
+            let stretch = ((to[1] - to[0]) / (from[1] - from[0]) - 1.0).abs();
+            let slack =
+                2.0 * MAP_ERROR + if fit.is_some() { 0.0 } else { stretch * evidence.offset };
+            let by_data =
+                fit.or(evidence.map.clone()).filter(|map| parts(map, &by_frame, from) > slack);
+            motion.is_still &= !is_resized && by_data.is_none();
+            (motion.by_frame[axis], motion.by_data[axis]) = (by_frame, by_data);
+        }
+        motion.tolerance += if motion.is_still { 0.0 } else { MAP_ERROR };
+        motion
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self {
+            frames: [self.frames[1], self.frames[0]],
+            by_frame: self.by_frame.each_ref().map(Map::inverse),
+            by_data: self.by_data.each_ref().map(|map| map.as_ref().map(Map::inverse)),
+            ..*self
+        }
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.is_still
+    }
+
+    pub fn is_rescaled(&self, axis: usize) -> bool {
+        self.by_data[axis].is_some()
+    }
+
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
+    fn map(&self, axis: usize) -> &Map {
+        self.by_data[axis].as_ref().unwrap_or(&self.by_frame[axis])
+    }
+
+    fn maps(&self, axis: usize) -> impl Iterator<Item = &Map> {
+        self.by_data[axis].iter().chain([&self.by_frame[axis]])
+    }
+
+    pub fn point(&self, point: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| self.map(axis).at(point[axis]))
+    }
+
+    pub fn area(&self, area: Rect) -> Rect {
+        let [[x0, y0], [x1, y1]] = [[area.x0, area.y0], [area.x1, area.y1]].map(|p| self.point(p));
+        Rect::new(x0, y0, x1, y1).abs()
+    }
+
+    /// Whether the new axes have no room for an old item.
+    pub fn hides(&self, item: &Item) -> bool {
+        let inner = self.frames[1].inflate(-TOUCHING, -TOUCHING);
+        self.by_data.iter().any(Option::is_some) && distance(self.area(item.bounds()), inner) > 0.0
+    }
+
+    /// Whether `new` is where `old` should now be, in the shape that it should have.
+    pub fn carries(&self, old: &Item, new: &Item) -> bool {
+        if old.is_text() {
+            let reach = old.extent.inflate(old.em(), old.em());
+            let starts = old.outline.points.first().zip(new.outline.points.first());
+            return starts.is_some_and(|(a, b)| {
+                (0..2).all(|i| self.may_shift(i, span(reach, i), f64::from(b[i] - a[i])))
+            });
+        }
+        if self.is_still {
+            return old.same_place(new, self.tolerance as f32);
+        }
+        let is_built_alike = old.outline.verbs == new.outline.verbs
+            && old.outline.points.len() == new.outline.points.len();
+        is_built_alike
+            && ((0..2).all(|axis| self.carries_along(axis, old, new))
+                || self.is_arrowhead(old, new)
+                || self.is_link(old, new))
+            || self.is_redrawn(old, new, is_built_alike)
+    }
+
+    /// Whether something that keeps its size, and is anchored within `range`, can move so far.
+    pub fn may_shift(&self, axis: usize, range: Span, shift: f64) -> bool {
+        self.maps(axis).any(|map| {
+            let mut misses = steps(range).map(|anchor| map.at(anchor) - anchor - shift);
+            misses.clone().any(|miss| miss <= self.tolerance)
+                && misses.any(|miss| miss >= -self.tolerance)
+        })
+    }
+
+    fn takes(&self, axis: usize, [from, to]: [f64; 2]) -> bool {
+        self.maps(axis).any(|map| (map.at(from) - to).abs() <= self.tolerance)
+    }
+
+    fn carries_along(&self, axis: usize, old: &Item, new: &Item) -> bool {
+        let pairs = || coordinates(old, new).map(|pair| pair.map(|point| point[axis]));
+        let shift = pairs().next().map_or(0.0, |[from, to]| to - from);
+        pairs().all(|pair| self.takes(axis, pair))
+            || pairs().all(|[from, to]| (to - from - shift).abs() <= self.tolerance)
+                && self.may_shift(axis, span(old.bounds(), axis), shift)
+    }
+
+    fn is_arrowhead(&self, old: &Item, new: &Item) -> bool {
+        let is_small = |item: &Item| item.bounds().size().max_side() < ARROWHEAD;
+        let tip = coordinates(old, new).nth(1).filter(|_| old.outline.points.len() == 3);
+        tip.is_some_and(|[from, to]| (0..2).all(|axis| self.takes(axis, [from[axis], to[axis]])))
+            && is_small(old)
+            && is_small(new)
+    }
+
+    /// Whether it is a line between two points that stops short of each by a fixed gap.
+    fn is_link(&self, old: &Item, new: &Item) -> bool {
+        let (&[a, b], &[c, d]) = (&old.outline.points[..], &new.outline.points[..]) else {
+            return false;
+        };
+        let [first, last] = [[a, c], [b, d]].map(|[from, to]| {
+            let expected = self.point(from.map(f64::from));
+            Vec2::new(f64::from(to[0]) - expected[0], f64::from(to[1]) - expected[1])
+        });
+        let slack = if self.by_data.iter().any(Option::is_some) { 1.0 } else { 0.0 };
+        first.hypot() < LINK_GAP
+            && (first + last).hypot() <= 2.0 * self.tolerance + slack * first.hypot()
+    }
+
+    /// Whether it is one line or area that the frame cuts elsewhere, or one smooth curve that is
+    /// flattened into another number of pieces. Their corners cannot be compared.
+    fn is_redrawn(&self, old: &Item, new: &Item, is_built_alike: bool) -> bool {
+        let (before, after) = (self.area(old.bounds()), new.bounds());
+        let reaches_edge = |item: &Item, frame: Rect| {
+            !item.is_symbol() && !frame.inflate(-0.1, -0.1).contains_rect(item.bounds())
+        };
+        let is_cut = reaches_edge(old, self.frames[0]) || reaches_edge(new, self.frames[1]);
+        if is_cut && (!is_built_alike || self.by_data.iter().any(Option::is_some)) {
+            // Only the part that both sides show must agree.
+            let shared = self.area(self.frames[0]).intersect(self.frames[1]);
+            let [before, after] = [before, after].map(|area| area.intersect(shared));
+            let is_like = |axis| {
+                let slack = 0.25 * length(before, axis).max(length(after, axis)) + TOUCHING;
+                (0..2).all(|end| (span(before, axis)[end] - span(after, axis)[end]).abs() <= slack)
+            };
+            return (0..2).all(is_like);
+        }
+        let is_curve = old.outline.points.len().min(new.outline.points.len()) > 16;
+        let is_level =
+            |axis| (0..2).all(|end| (span(before, axis)[end] - span(after, axis)[end]).abs() < 0.3);
+        is_curve
+            && !is_built_alike
+            && self.by_data.iter().all(Option::is_none)
+            && (0..2).all(is_level)
+    }
+}
+
+/// The matching points of two outlines.
+pub fn coordinates(old: &Item, new: &Item) -> impl Iterator<Item = [[f64; 2]; 2]> {
+    let pairs = old.outline.points.iter().zip(&new.outline.points);
+    pairs.map(|(from, to)| [from.map(f64::from), to.map(f64::from)])
+}
+
+/// How far apart two maps are within a range.
+fn parts(a: &Map, b: &Map, range: Span) -> f64 {
+    steps(range).map(|at| (a.at(at) - b.at(at)).abs()).fold(0.0, f64::max)
+}
+
+/// Positions through a range, enough to follow a curved map.
+fn steps([low, high]: Span) -> impl Iterator<Item = f64> + Clone {
+    (0..=8).map(move |step| low + (high - low) * f64::from(step) / 8.0)
+}
+
+/// Points that are probably the same on both sides: those of items that are as many and alike.
+fn sample(contents: [&[&Item]; 2]) -> Vec<[[f64; 2]; 2]> {
+    let mut classes = FxHashMap::<u64, (usize, usize, [Vec<&Item>; 2])>::default();
+    for (side, items) in contents.into_iter().enumerate() {
+        for &item in items.iter().filter(|item| item.is_mark()) {
+            let (old_count, new_count, members) = classes.entry(item.content()).or_default();
+            *[old_count, new_count][side] += 1;
+            if members[side].len() < SAMPLE {
+                members[side].push(item);
+            }
+        }
+    }
+    let mut points = Vec::new();
+    for (.., [olds, news]) in classes.into_values().filter(|class| class.0 == class.1) {
+        for (old, new) in olds.into_iter().zip(news) {
+            match old.is_symbol() {
+                true => points.push([old.centre(), new.centre()]),
+                false => points.extend(coordinates(old, new).take(SAMPLE)),
+            }
+        }
+    }
+    let step = points.len().div_ceil(SAMPLE).max(1);
+    points.into_iter().step_by(step).collect()
+}
+
+fn votes(map: &Map, points: &[[f64; 2]]) -> usize {
+    points.iter().filter(|&&[from, to]| (map.at(from) - to).abs() <= MAP_ERROR).count()
+}
+
+/// The line that most of the points are on, if there is one.
+fn consensus(points: &[[f64; 2]]) -> Option<Line> {
+    let mut sorted = points.to_vec();
+    sorted.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let far_apart = sorted.iter().zip(&sorted[sorted.len() / 2..]);
+    let lines = far_apart.step_by(sorted.len() / 40 + 1).filter_map(|(a, b)| Line::fit(&[*a, *b]));
+    let best = lines.max_by_key(|&line| votes(&Map::Linear(line), points))?;
+    sorted.retain(|&[from, to]| (best.at(from) - to).abs() <= MAP_ERROR);
+    let has_majority = 5 * sorted.len() >= 3 * points.len();
+    sorted.dedup_by(|a, b| (a[0] - b[0]).abs() < 1.0);
+    Line::fit(&sorted).filter(|line| has_majority && sorted.len() > 2 && line.slope.abs() > 0.01)
+}
