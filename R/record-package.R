@@ -13,6 +13,9 @@
 #' that uses it, and a call that adds to a plot with the calls that began it. A statement that
 #' draws nothing is tested for its value and for what it says.
 #'
+#' testthat lets no expectation see lifecycle's deprecation warnings. So, in a package that imports
+#' lifecycle, a test that meets none makes any new one an error.
+#'
 #' Every test is replayed before it is kept. [gdiffRecord()] lists the reasons to leave one out. A
 #' test starts from the example's last `set.seed()`, or else from seed 1, so its random numbers may
 #' be others than the example had at that point. A setting that a package keeps for itself, and
@@ -114,8 +117,12 @@ recordJob <- function(job, setup) {
       }
     )
     endRecording(recorder)
+    cases <- lapply(planCases(recorder), asText)
     recorded <<- list(
-      cases = c(lapply(planCases(recorder), asText), failure),
+      cases = c(
+        if (usesLifecycle(job$package)) lapply(cases, refusingDeprecation) else cases,
+        failure
+      ),
       text = unique(unlist(lapply(recorder$steps, `[[`, "said"), use.names = FALSE))
     )
     invisible()
@@ -126,7 +133,18 @@ recordJob <- function(job, setup) {
 # A case without the package's objects, since reading those would load it in the user's session.
 asText <- function(case) {
   case[c("capture", "context", "needs")] <- NULL
-  case$script$needs <- NULL
   case$instead <- lapply(case$instead, asText)
+  case
+}
+
+usesLifecycle <- function(package) {
+  fields <- read.dcf(file.path(find.package(package), "DESCRIPTION"), c("Depends", "Imports"))
+  any(grepl("\\blifecycle\\b", fields))
+}
+
+refusingDeprecation <- function(case) {
+  if (!is.null(case$script)) {
+    case$script$setup <- c(case$script$setup, noDeprecation)
+  }
   case
 }

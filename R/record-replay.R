@@ -90,6 +90,10 @@ judgeOutcome <- function(case, outcome, known) {
   if (!is.null(outcome$wrongArguments)) {
     return(withPins(case, replace(case$pinned, outcome$wrongArguments, TRUE)))
   }
+  if (!is.null(outcome$error) && !isTRUE(outcome$isLost) && noDeprecation %in% case$script$setup) {
+    case$script$setup <- setdiff(case$script$setup, noDeprecation)
+    return(case)
+  }
   isValue <- is.null(outcome$error) && length(outcome$pages) == 0
   if (isValue && outcome$usesDevice && !nullDevice %in% case$script$setup) {
     case$script$setup <- c(case$script$setup, nullDevice)
@@ -116,6 +120,9 @@ judgeOutcome <- function(case, outcome, known) {
 
 # A test that measures text must not draw on the user's device.
 nullDevice <- "withr::local_pdf(NULL, width = 7, height = 5)"
+
+# testthat keeps lifecycle's warnings from expectations, so a new one shows only as an error.
+noDeprecation <- 'withr::local_options(lifecycle_verbosity = "error")'
 
 wasSeen <- function(outcome, topic, known) {
   seen <- if (!is.null(topic)) known$seen[[topic]]

@@ -92,6 +92,15 @@ test_that("a layer or a theme is tested through the plot that is printed with it
   expect_equal(calls[[2]]$body, c(example[c(2, 5)], "print(unprinted)"))
 })
 
+test_that("a test that meets no deprecation refuses a new one", {
+  needsTime()
+  needsPackage("pkgload", "lifecycle")
+  code <- "aged <- function(old) if (old) lifecycle::deprecate_warn('1.0', 'aged(old)') else 1"
+  dir <- writeDrawn(withr::local_tempdir(), code, list(aged = c("aged(FALSE)", "aged(TRUE)")))
+  cat("Imports: lifecycle\n", file = file.path(dir, "DESCRIPTION"), append = TRUE)
+  expect_equal(lapply(gdiffRecordPackage(dir), `[[`, "setup"), list(noDeprecation, character()))
+})
+
 test_that("a script that fails, crashes or needs its files costs only what it must", {
   needsTime()
   needsPackage("pkgload", "knitr")
