@@ -55,7 +55,7 @@ callCase <- function(call, isExact, context = NULL) {
 
 withPins <- function(case, pinned, labelled = TRUE) {
   case$pinned <- pinned
-  case$script <- callScript(case$capture, pinned, labelled, case$context)
+  case$script <- capturedScript(case$capture, pinned, labelled, case$context)
   case$needs <- case$script$needs
   case$script$needs <- NULL
   case$script$checks <- if (case$checksArguments) argumentsToCheck(case$capture, pinned)

@@ -3,7 +3,7 @@
 # `pinned` marks the arguments to give by value, not by code. With `labelled`, their code stays
 # in the call, for the function to make a label of, and is made to yield the value.
 # `context` has the `lines` and `needs` of a slice, which makes the variables in `makes`.
-callScript <- function(capture, pinned, labelled = TRUE, context = NULL) {
+capturedScript <- function(capture, pinned, labelled = TRUE, context = NULL) {
   needs <- capture$needs
   arguments <- capture$arguments
   texts <- field(arguments, "code")
