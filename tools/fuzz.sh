@@ -9,7 +9,7 @@ cp Cargo.lock $fuzz/
 # The engine has no unsafe code, so it does without the sanitizer, which needs a nightly Rust.
 cargo fuzz build --fuzz-dir $fuzz --target-dir "$work/target" --sanitizer none --release
 
-for format in ${*:-png portable tiff pdf svg ps manifest feature}; do
+for format in ${*:-png portable snapshot recording tiff pdf svg ps manifest feature}; do
   target=$([ -f "$fuzz/targets/$format.rs" ] && echo "$format" || echo picture)
   GDIFF_FUZZ_CONTROL=$work/$format/control "$work"/target/*/release/$target \
     -fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 \

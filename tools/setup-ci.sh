@@ -4,7 +4,7 @@
 set -eu
 . "$(dirname "$0")/apt.sh"
 
-apt_install chromium mmdebstrap node-typescript openssh-client openssh-server poppler-utils procps \
+apt_install chromium fonts-liberation2 mmdebstrap node-typescript openssh-client openssh-server poppler-utils procps \
   r-cran-lintr
 mkdir -p /run/sshd
 

@@ -177,7 +177,9 @@ test_that("every property of a drawing counts", {
 
 test_that("one level in a raster's cells is tolerated, in every vector format", {
   inScratch()
-  cells <- function(first) function() grid::grid.raster(matrix(c(first, 1:8) / 255, 3))
+  cells <- function(first) {
+    function() grid::grid.raster(matrix(c(first, 1:8) / 255, 3), interpolate = FALSE)
+  }
   devices <- c(list(portableDevice(), pdfDevice()), if (capabilities("cairo")) list(svgDevice()))
   against <- function(first) {
     unique(statusOf(versus(cells(100), cells(first), device = devices, metric = drawingMetric())))

@@ -17,6 +17,8 @@ mod reader;
 mod recording;
 mod render;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod text;
 mod user_font;
 mod write;

@@ -11,7 +11,7 @@ use super::scene::{
 use super::text::{GENERIC_FAMILIES, Text, glyph_transform, plain_symbol};
 use super::user_font::UserFont;
 use crate::drawing::cut_polyline;
-use crate::drawing::geometry::{Affine, BezPath, Cap, Circle, Join, Point, Rect, Size};
+use crate::drawing::geometry::{Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Size};
 use crate::load::fonts::Face;
 use crate::{Error, Result, pixels};
 
@@ -173,6 +173,16 @@ impl<'a> Recording<'a> {
     /// R cuts a line that leaves the page, which starts its dashes afresh: at the edge before
     /// R 4.1, and far outside since. Cutting at the edge gives every R the same dashes.
     fn add_line(&mut self, points: Vec<Point>) {
+        if let [first, _, _, .., last] = points[..]
+            && first == last
+            && self.pen.line.as_ref().is_some_and(Line::hides_its_ends)
+        {
+            // Before R 4.1, this is how a polygon with no fill comes.
+            let mut outline = polyline(&points[..points.len() - 1]);
+            outline.extend(outline.elements().first().map(|_| PathEl::ClosePath));
+            let path = Path { outline, ..Path::default() };
+            return self.add(Shape::Path(Box::new(path)), self.line_pen.clone());
+        }
         let dashed = self.pen.line.as_ref().filter(|line| !line.dashes.is_empty());
         let pieces = match dashed.filter(|_| self.is_on_page()) {
             Some(line) => cut_polyline(points, self.page(), line.width),

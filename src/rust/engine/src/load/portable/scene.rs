@@ -198,6 +198,13 @@ impl Pen {
     }
 }
 
+impl Line {
+    /// Whether two of its ends that meet look like a corner.
+    pub fn hides_its_ends(&self) -> bool {
+        (self.cap, self.join) == (Cap::Round, Join::Round) && self.dashes.is_empty()
+    }
+}
+
 /// R's defaults, which a file leaves unsaid.
 impl Default for Line {
     fn default() -> Self {
