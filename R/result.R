@@ -122,7 +122,18 @@ diffFiles <- function(x) {
 }
 
 # The real paths of each row's "control", "test" or "diff" file, whatever the working directory.
-rowPaths <- function(x, role) x$rows[[paste0(role, "Path")]]
+rowPaths <- function(x, role) x$rows[[paste0(role, "Path")]] %||% pathsByDirectory(x, role)
+
+# A result that was saved before rows held their paths has only its directories.
+pathsByDirectory <- function(x, role) {
+  rows <- x$rows
+  paths <- if (role == "diff") {
+    file.path(x$directories$compare, basename(rows$diff))
+  } else {
+    file.path(x$directories[[role]][rows[[paste0(role, "Dir")]]], rows$name)
+  }
+  ifelse(is.na(rows[[role]]), NA_character_, paths)
+}
 
 # Whether the files of these rows have changed since the comparison, as after another run.
 isStale <- function(x, rows) {

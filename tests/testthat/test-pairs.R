@@ -100,3 +100,12 @@ test_that("an accepted proposal moves over its control, and leaves nothing else"
   expect_equal(list.files("snaps", all.files = TRUE, no.. = TRUE), "a.png")
   expect_equal(png::readPNG("snaps/a.png")[1], 1)
 })
+
+test_that("a saved result whose rows hold no paths still finds its files", {
+  inScratch()
+  x <- saved <- versus(function() plot(1), function() plot(2))
+  saved$rows[c("controlPath", "testPath", "diffPath")] <- NULL
+  for (role in c("control", "test", "diff")) {
+    expect_equal(rowPaths(saved, role), rowPaths(x, role))
+  }
+})

@@ -45,7 +45,15 @@ test_that("a key that the renderer lacks counts, and the message names it", {
     font <- "/Font << /a << /Subtype /Type1 /BaseFont /Some /FontDescriptor << /Flags %d >> >> >>"
     pageWith(resources = sprintf(font, flags))
   }
+  tiled <- function(type = 1, opacity = 1) {
+    pageWith(
+      resources = sprintf("/Pattern << /a 5 0 R >> /ExtGState << /a << /CA %d >> >>", opacity),
+      more = pdfStream("", sprintf("/PatternType %d", type))
+    )
+  }
   cases <- list(
+    `/PatternType` = list(tiled(), tiled(type = 2)),
+    `lines in tiles` = list(tiled(), tiled(opacity = 0)),
     `/UserUnit` = list(pageWith(), pageWith("/UserUnit 3")),
     `/UnheardOf` = list(pageWith("/UnheardOf 1"), pageWith("/UnheardOf 2")),
     `repeated key` = list(pageWith("/Rotate 0 /Rotate 0"), pageWith("/Rotate 90 /Rotate 0")),

@@ -102,8 +102,7 @@ pub fn rule(kind: Kind, key: &str) -> Option<Rule> {
             | "PTEX.FileName" | "PTEX.PageNumber" | "PTEX.InfoDict") => Plain,
 
         (Pattern, "Shading") => Holds(Shading),
-        (Pattern, "PatternType") => Only(&["1", "2"]),
-        (Pattern, "PaintType" | "BBox" | "XStep" | "YStep" | "Matrix"
+        (Pattern, "PatternType" | "PaintType" | "BBox" | "XStep" | "YStep" | "Matrix"
             | "TilingType") => Plain,
         (Shading, "Function") | (Function | Colour, "Functions") => Holds(Function),
         (Shading, "ShadingType" | "BBox" | "Coords" | "Domain" | "Extend" | "Matrix"
@@ -134,13 +133,4 @@ pub fn rule(kind: Kind, key: &str) -> Option<Rule> {
             | "MissingWidth" | "CharSet" | "CIDSet" | "Style" | "Lang") => Plain,
         _ => return None,
     })
-}
-
-/// Keys that hayro does without, and viewers do not.
-pub fn required(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Pattern => &["PatternType"],
-        Collection => &["Registry", "Ordering"],
-        _ => &[],
-    }
 }

@@ -3,7 +3,7 @@
 mod applied;
 mod content;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use hayro_syntax::Pdf;
 use hayro_syntax::object::{Array, Dict, MaybeRef, Name, Object, ObjectIdentifier, Stream};
@@ -39,6 +39,8 @@ struct Survey<'a> {
     /// For each transparency group: whether it is isolated, and whether it blends in RGB.
     groups: Vec<(bool, bool)>,
     has_blend_modes: bool,
+    has_tiles: bool,
+    stroke_opacities: BTreeSet<u32>,
     /// What each font that is not embedded says of itself.
     replaced_fonts: BTreeMap<String, Vec<u64>>,
 }
@@ -61,13 +63,24 @@ impl<'a> Survey<'a> {
             }
             Kind::Group => self.groups.push((dict.get("I") == Some(true), blends_in_rgb(dict))),
             Kind::State => {
-                self.has_blend_modes |= dict.get::<Object>("BM").is_some_and(is_blending)
+                self.has_blend_modes |= dict.get::<Object>("BM").is_some_and(is_blending);
+                self.stroke_opacities.extend(dict.get::<f32>("CA").map(f32::to_bits));
+            }
+            Kind::Pattern => {
+                // The renderer goes by the pattern's contents, and viewers by its stated type.
+                let is_tiling = !dict.contains_key("Shading");
+                self.has_tiles |= is_tiling;
+                if dict.get::<u8>("PatternType") != Some(if is_tiling { 1 } else { 2 }) {
+                    self.features.add("a wrong /PatternType");
+                }
+            }
+            Kind::Collection
+                if !dict.contains_key("Registry") || !dict.contains_key("Ordering") =>
+            {
+                self.features.add("an incomplete /CIDSystemInfo")
             }
             Kind::Font => self.note_if_replaced(pdf, dict),
             _ => {}
-        }
-        for key in applied::required(kind).iter().filter(|key| !dict.contains_key(key)) {
-            self.features.add(format_args!("no /{key}"));
         }
         for (key, value) in self.entries(dict) {
             match applied::rule(kind, key.as_str()) {
@@ -117,6 +130,10 @@ impl<'a> Survey<'a> {
         // The renderer isolates every group and blends in RGB. Isolation shows only under a blend mode.
         if self.has_blend_modes || self.groups.iter().any(|(_, is_rgb)| !is_rgb) {
             settings.push(Unseen::setting("transparency groups", &self.groups));
+        }
+        // Some viewers carry the opacity of lines into a tile, where the renderer starts afresh.
+        if self.has_tiles {
+            settings.push(Unseen::stated("the opacity of lines in tiles", &self.stroke_opacities));
         }
         for (name, descriptions) in &mut self.replaced_fonts {
             descriptions.sort_unstable();
