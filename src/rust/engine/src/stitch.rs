@@ -12,6 +12,7 @@ use crate::{Error, Progress, Rendering, Result};
 
 /// A rectangle of a picture file, and its place in the whole. Pairs are across, then down.
 #[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Tile {
     path: PathBuf,
     from: [usize; 2],

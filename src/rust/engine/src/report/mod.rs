@@ -21,6 +21,7 @@ use crate::{Progress, Result};
 
 /// A comparison, and the report to make of it.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Request {
     /// Absolute.
     file: PathBuf,

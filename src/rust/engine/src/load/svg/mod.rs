@@ -24,23 +24,39 @@ pub const GZIP: &[u8] = b"\x1f\x8b";
 pub struct Svg {
     text: String,
     dpi: f32,
-    pages: OnceLock<Result<Vec<SvgPage>>>,
+    contents: OnceLock<Result<Contents>>,
+}
+
+/// All that needs the XML, so that it is parsed once.
+struct Contents {
+    pages: Vec<SvgPage>,
+    unseen: Vec<Unseen>,
+}
+
+impl Contents {
+    fn read(text: &str) -> Result<Self> {
+        let xml = markup::parse(text)?;
+        let pages: Vec<_> = match markup::split_pages(&xml)? {
+            Some(pages) => pages.map(|page| SvgPage::read(&markup::parse(&page)?)).collect(),
+            None => SvgPage::read(&xml).map(|page| vec![page]),
+        }?;
+        let mut features = Features::default();
+        pages.iter().flat_map(|page| &page.left_out).for_each(|part| features.add(part));
+        Ok(Self { pages, unseen: survey::unseen(&xml, features) })
+    }
 }
 
 impl Svg {
     pub fn open(bytes: Vec<u8>, dpi: f32) -> Result<Self> {
-        Ok(Self { text: markup::text(bytes)?, dpi, pages: OnceLock::new() })
+        Ok(Self { text: markup::text(bytes)?, dpi, contents: OnceLock::new() })
+    }
+
+    fn contents(&self) -> Result<&Contents> {
+        self.contents.get_or_init(|| Contents::read(&self.text)).as_ref().map_err(Error::clone)
     }
 
     fn pages(&self) -> Result<&[SvgPage]> {
-        let read = || {
-            let xml = markup::parse(&self.text)?;
-            match markup::split_pages(&xml)? {
-                Some(pages) => pages.map(|page| SvgPage::read(&markup::parse(&page)?)).collect(),
-                None => Ok(vec![SvgPage::read(&xml)?]),
-            }
-        };
-        self.pages.get_or_init(read).as_deref().map_err(Error::clone)
+        Ok(&self.contents()?.pages)
     }
 
     fn size(&self, tree: &usvg::Tree) -> Result<Size> {
@@ -94,8 +110,6 @@ impl Document for Svg {
     }
 
     fn unseen(&self) -> Result<Vec<Unseen>> {
-        let mut features = Features::default();
-        self.pages()?.iter().flat_map(|page| &page.left_out).for_each(|part| features.add(part));
-        Ok(survey::unseen(&markup::parse(&self.text)?, features))
+        Ok(self.contents()?.unseen.clone())
     }
 }
