@@ -85,9 +85,33 @@ reachesOutside <- function(code, needs) {
   outside <- paste0(
     "^(<<-|Sys[.].*|date|proc[.]time|system2?|shell|file.*|dir([.].*)?|list[.]files|unlink|",
     "temp(file|dir)|[gs]etwd|read.*|write.*|.*save.*|load|scan|source|url|download.*|cat|",
-    "getOption)$"
+    "getOption|.*[cC]onnection|pipe|.*[.]packages|browseURL)$"
   )
   texts <- stats::na.omit(field(needs$variables, "code"))
   called <- codeNames(as.expression(c(code, lapply(texts, readCode))))$called
   any(grepl(outside, called))
 }
+
+# Whether `code` keeps to the recorded packages and those that only compute and draw. Any other
+# may send mail or change a database, and a test must not do that again.
+usesOnlyHarmless <- function(code, recorder) {
+  formOf <- function(value) if (valueForm(value, recorder$targets) == "code") "code" else "name"
+  found <- findNeeds(as.expression(code), recorder$env, formOf, evaluates = FALSE)
+  used <- c(found$packages, intersect(found$words, loadedNamespaces()))
+  all(used %in% c(alwaysAttached, harmlessPackages, field(recorder$targets, "package")))
+}
+
+harmlessPackages <- c(
+  "dplyr",
+  "ggplot2",
+  "grid",
+  "lattice",
+  "magrittr",
+  "MASS",
+  "Matrix",
+  "RColorBrewer",
+  "scales",
+  "splines",
+  "tibble",
+  "tidyr"
+)

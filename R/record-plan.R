@@ -17,7 +17,7 @@ planCases <- function(recorder) {
     ifelse(is.na(pages), seq_along(steps), match(pages, pages))
   ))
 
-  # From the end, since a layer, a plot or a setting needs no test of its own if a later one uses it.
+  # From the end, since a layer, a plot or a setting needs no test if a later one uses it.
   cases <- list()
   used <- integer()
   for (own in rev(units)) {
@@ -66,7 +66,7 @@ judgeStep <- function(step, recorder) {
     !any(vapply(step$calls, function(call) isTRUE(call$result$failed), NA)) &&
     !reachesOutside(code, step$needs) &&
     # Slow set-up is better stored than run in every test.
-    (step$seconds < 5 || step$drew || step$isDirect)
+    (step$drew || step$isDirect || step$seconds < 5 && usesOnlyHarmless(code, recorder))
   step
 }
 

@@ -18,8 +18,9 @@
 #' A call keeps its arguments as they were written, with the earlier statements that made its
 #' variables, the settings such as `par()` and `options()`, and the random state. So labels,
 #' formulas and tidy evaluation work as they did. Code that would not give the same value again,
-#' such as `read.csv("data.csv")`, or set-up that took over five seconds, is replaced by the value
-#' that it had. So are variables from before the recording.
+#' such as `read.csv("data.csv")`, is replaced by the value that it had. So are variables from
+#' before the recording, and set-up that took over five seconds or that used a package other than
+#' R's own, those recorded, and a few that only compute and draw, such as ggplot2 and dplyr.
 #'
 #' Every call is then replayed in a clean process and an empty directory, with packages from the
 #' libraries that they were loaded from. Side effects of the functions, and of the statements kept

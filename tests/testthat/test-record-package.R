@@ -147,6 +147,18 @@ test_that("a recording of the session keeps pages whole, and its set-up as code"
   expect_equal(readLines(sent), "sent")
 })
 
+test_that("set-up by a package that might act on the world is not run again", {
+  needsTime()
+  double <- function(x) 2 * x
+  fetch <- function() nchar(processx::base64_encode(as.raw(1)))
+  calls <- gdiffRecord(functions = "double", {
+    n <- fetch()
+    m <- n + 1
+    double(m)
+  })
+  expect_equal(calls[[1]]$body, c("n <- 4L", "m <- n + 1", "value <- double(m)"))
+})
+
 test_that("work at the console is recorded by its statements", {
   needsTime()
   needs(!exists(".__DEVTOOLS__", asNamespace("gdiff")), "gdiff to be installed")
