@@ -254,6 +254,8 @@ inChromium <- function(paths, cell = c(400, 320)) {
       "--no-sandbox",
       "--disable-background-networking",
       "--hide-scrollbars",
+      # Or one file's blend mode would change how all the text on the page is smoothed.
+      "--disable-lcd-text",
       # So that the screenshot waits for every image, and those inside it.
       "--virtual-time-budget=10000",
       "--run-all-compositor-stages-before-draw",
