@@ -29,11 +29,16 @@ checkChromote <- function(
   }
 }
 
-# chromote's close() only hangs up on a browser that is not local. It would ask a local one to quit
-# as it hung up, and the websocket library would print a complaint about the answer.
+# chromote's own Chrome, with two answers changed.
 newChrome <- function(path, flags) {
-  kind <- R6::R6Class(inherit = chromote::Chrome, public = list(is_local = function() FALSE))
-  kind$new(path, flags)
+  answers <- list(
+    # close() then only hangs up. It would ask a local browser to quit as it did so, and the
+    # websocket library would print a complaint about the reply.
+    is_local = function() FALSE,
+    # This is asked several times for each command, and the connection's state tells as much.
+    is_alive = function() TRUE
+  )
+  R6::R6Class(inherit = chromote::Chrome, public = answers)$new(path, flags)
 }
 
 connectTo <- function(chrome) {

@@ -109,6 +109,7 @@ advanceScopes <- function(tab, mayRun) {
       return(list(work = list(list(what = "the page to load", kind = "needed"))))
     }
     tab$unmatched <- unlist(answer$value$unmatched)
+    tab$isInert <- answer$value$isInert
     noteReport(tab, answer$value)
   })
   promises::promise_all(.list = c(list(main), inner)) |>

@@ -134,6 +134,8 @@ noteResponse <- function(tab, event, ...) {
   tab$requests[[request$id]][c("mimeType", "status")] <- response[c("mimeType", "status")]
   if (response$status >= 400) {
     noteUnloaded(tab, request, paste("HTTP error", response$status))
+  } else if (request$type == "Stylesheet" && isMislabelledStyle(response)) {
+    noteUnloaded(tab, request, paste("its type is", response$mimeType))
   } else if (response$mimeType == "application/pdf" && !request$type %in% c("Fetch", "XHR")) {
     text <- paste("the browser cannot draw the PDF", request$url)
     addProblem(tab, text, request$url, id = request$id)
@@ -141,6 +143,11 @@ noteResponse <- function(tab, event, ...) {
     return()
   }
   endRequest(tab, request$id)
+}
+
+# The browser drops such a style sheet without a word.
+isMislabelledStyle <- function(response) {
+  "content-type" %in% tolower(names(response$headers)) && response$mimeType != "text/css"
 }
 
 finishRequest <- function(tab, event, session) {
@@ -157,7 +164,8 @@ failRequest <- function(tab, event, session) {
   }
   isFrame <- request$type == "Document" && !request$isPage
   if (!isTRUE(event$canceled)) {
-    causes <- c(event$corsErrorStatus$corsError, event$blockedReason, event$errorText)
+    blocked <- sub("^other$", "blocked", event$blockedReason)
+    causes <- c(event$corsErrorStatus$corsError, blocked, event$errorText)
     noteUnloaded(tab, request, toString(causes[nzchar(causes)]))
   } else if (isFrame && identical(request$status, 200L) && request$mimeType != "text/html") {
     noteUnloaded(tab, request, "it is a download")

@@ -1,6 +1,7 @@
 # Has each frame look at the image files that have arrived in it: see inst/web/images.js.
 checkImages <- function(tab) {
-  images <- tab$images[!duplicated(lapply(tab$images, `[`, c("url", "frame")))]
+  isRepeat <- duplicated(lapply(tab$images, `[`, c("url", "frame")))
+  images <- tab$images[!isRepeat & !field(tab$images, "url") %in% names(tab$answers)]
   tab$images <- NULL
   inTurn(split(images, field(images, "frame", "")), function(images) {
     scope <- Find(function(scope) identical(scope$frame, images[[1]]$frame), tab$scopes)
@@ -25,7 +26,13 @@ stopImage <- function(image, tab, scope) {
         return(TRUE)
       }
       callScript(tab, "makeStill", image$url, image$mimeType, body, scope = scope) |>
-        then(function(answer) answer$value)
+        then(function(answer) {
+          still <- answer$value
+          if (!is.list(still) || is.null(still$url)) {
+            return(is.list(still))
+          }
+          answerItself(tab, still$url, still$type, still$base64, image$session) |> andThen(TRUE)
+        })
     }) |>
     ignoreFailure()
 }

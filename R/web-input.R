@@ -52,7 +52,7 @@ typeInto <- function(tab, selector, text) {
   askPage(tab, "giveFocus", selector) |>
     then(function(isPassword) {
       if (isPassword) {
-        tab$secrets <- c(tab$secrets, typedLines(text))
+        tab$passwords <- c(tab$passwords, typedLines(text))
       }
       typeText(tab, text)
     })

@@ -11,7 +11,7 @@ checkLogin <- function(login) {
 }
 
 # Runs a login, unless this browser has already. Gives the `cookies` and the `storage` of each
-# origin that it leaves, or an `error`.
+# origin that it leaves and the `passwords` that it typed, or an `error`.
 logIn <- function(browser, login, settings, stage) {
   for (earlier in browser$logins) {
     if (identical(earlier$login, login)) {
@@ -43,7 +43,7 @@ takeLogin <- function(tab) {
       if (length(jar$cookies) + length(storage) == 0) {
         stop("it left no cookies or storage. Is the password right?")
       }
-      list(cookies = jar$cookies, storage = storage)
+      list(cookies = jar$cookies, storage = storage, passwords = tab$passwords)
     })
 }
 
@@ -64,40 +64,3 @@ restoreLogin <- function(tab, state) {
 typingSteps <- function(page) Filter(function(step) step$action == "type", page$steps)
 
 typedLines <- function(text) unlist(strsplit(text, "[\n\t]"))
-
-# What a page may repeat in an error or a URL, and no message may.
-secretsOf <- function(shot) {
-  logins <- list(shot$login, if (isTRUE(shot$isLogin)) shot)
-  typed <- typedLines(field(do.call(c, lapply(logins, typingSteps)), "text"))
-  urls <- c(shot$url, shot$login$pages[[1]]$url)
-  inUrl <- sub("^[^/]*//[^/:]*:([^/?#]*)@.*", "\\1", grep("^[^/]*//[^/?#]*@", urls, value = TRUE))
-  stored <- unlist(lapply(shot$loginState$storage, storedValues))
-  values <- c(shot$headers, shot$login$headers, field(shot$loginState$cookies, "value"), stored)
-  # A token may be one word of its value, as after "Bearer".
-  words <- unlist(strsplit(as.character(values), "[[:space:];,=\"]+"))
-  # Short values, such as "en" or "1", would blot out parts of ordinary words.
-  secrets <- c(typed, inUrl, values[nchar(values) >= 4], words[nchar(words) >= 4])
-  unique(secrets[nzchar(secrets)])
-}
-
-storedValues <- function(json) {
-  stored <- jsonlite::parse_json(json)
-  tables <- do.call(c, lapply(stored$databases, `[[`, "tables"))
-  unlist(c(lapply(c(stored$local, stored$session), `[[`, 2), lapply(tables, `[[`, "values")))
-}
-
-withoutSecrets <- function(text, secrets) {
-  text <- withoutPassword(text)
-  if (length(secrets) == 0) {
-    return(text)
-  }
-  # A query may hold a token in any encoding.
-  text <- gsub("(://[^?#[:space:]]*)[?#][^[:space:]'\")]*", "\\1?***", text)
-  encode <- function(reserved) utils::URLencode(secrets, reserved, repeated = TRUE)
-  escaped <- gsub('(["\\])', "\\\\\\1", secrets)
-  spellings <- unique(c(secrets, encode(TRUE), encode(FALSE), escaped))
-  for (secret in spellings[order(-nchar(spellings))]) {
-    text <- gsub(secret, "***", text, fixed = TRUE)
-  }
-  text
-}

@@ -72,14 +72,14 @@ takeTiles <- function(tab, plan, mayGrow) {
     andThen(if (mayGrow || !isResized) stitch(tab, parts))
 }
 
-# Calls `take()` until it gives the same twice running.
+# Calls `take()` until it gives the same twice running, or once if nothing can change.
 untilSteady <- function(tab, take) {
   previous <- NULL
   keepTrying(function() {
     timers <- tab$outsideTimers
     then(take(), function(parts) {
-      if (identical(list(parts), previous)) {
-        return(previous)
+      if (tab$isInert || identical(list(parts), previous)) {
+        return(list(parts))
       }
       hasDiffered <- !is.null(previous)
       previous <<- list(parts)

@@ -43,10 +43,9 @@ noteLogEntry <- function(tab, event, ...) {
   refusals <- c(
     "Failed to decode downloaded font",
     "Not allowed to load local resource",
-    "Refused to (apply style|execute script) from",
+    "Refused to execute script from",
     "Mixed Content: .* has been blocked",
-    "Unsafe attempt to load URL",
-    "Blocked script execution"
+    "Unsafe attempt to load URL"
   )
   if (grepl(paste0("^(", paste(refusals, collapse = "|"), ")"), text)) {
     urls <- regmatches(text, gregexpr("(https?://|file://|data:)[^[:space:]']+", text))[[1]]
@@ -91,13 +90,14 @@ stopIfNotWhole <- function(tab, problems = tab$problems) {
 # Why a tab has failed, with no secret in it.
 describeFailure <- function(tab, error) {
   problems <- unallowedProblems(tab, c(tab$problems, tab$currentProblems))
-  clean <- function(text) gsub("\\s+", " ", withoutSecrets(text, tab$secrets))
+  secrets <- secretsOf(tab)
+  clean <- function(text) gsub("\\s+", " ", withoutSecrets(text, secrets))
   error <- clean(error[nzchar(error)])
   if (length(problems) == 0) {
     return(toString(error))
   }
   texts <- gsub("([^ ]{200})[^ ]+", "\\1...", clean(field(problems, "text")))
-  patterns <- suggestPatterns(withoutSecrets(subjectsOf(problems), tab$secrets), tab$url %||% "")
+  patterns <- suggestPatterns(withoutSecrets(subjectsOf(problems), secrets), tab$url %||% "")
   paste0(
     paste(c(error, listed(substr(texts, 1, 500), most = 5)), collapse = "; "),
     ". To accept that, give webPage() allow = ",
@@ -114,9 +114,10 @@ suggestPatterns <- function(subjects, pageUrl) {
   isNear <- startsWith(directory, "file:") & startsWith(subjects, directory)
   subjects[isNear] <- substring(subjects[isNear], nchar(directory))
   subjects <- sub("^(a script failed: |https?://)", "", subjects)
-  # Up to the first thing that was left out.
-  subjects <- substr(sub("([*]{3}|\n).*", "", subjects), 1, 100)
+  subjects <- substr(sub("\n.*", "", sub("^blob:.*", "blob:", subjects)), 1, 100)
   patterns <- gsub("([.*+?(){}|$])", "[\\1]", gsub("([][\\^])", "\\\\\\1", subjects))
+  # What was left out as a secret.
+  patterns <- gsub("(\\[[?]\\])?(\\[[*]\\])+", ".*", patterns)
   patterns[!nzchar(patterns)] <- "."
   # Such as a map's tiles.
   if (sum(isFile) > 3) {

@@ -1,36 +1,39 @@
 # The requests that gdiff changes or answers itself. Each costs a message both ways, so the browser
 # is asked to hold back only those.
 
-interceptRequests <- function(tab) {
+interceptRequests <- function(tab, session = tab$session) {
   patterns <- c(
-    if (length(tab$shot$headers) > 0) "http*",
+    if (length(tab$shot$headers) > 0 && session == tab$session) "http*",
     if (tab$servesFiles) "file:*",
-    tab$blankUrl
+    if (length(tab$answers) > 0) "*gdiff-*"
   )
-  if (length(patterns) > 0) tab$send("Fetch.enable", patterns = records(urlPattern = patterns))
+  if (length(patterns) > 0) {
+    tab$send("Fetch.enable", patterns = records(urlPattern = patterns), session = session)
+  }
 }
 
-answerRequest <- function(tab, event, ...) {
+# From now on this URL, which must hold "gdiff-", never reaches a server.
+answerItself <- function(tab, url, type, base64, session = tab$session) {
+  tab$answers <- replace(as.list(tab$answers), url, list(list(type = type, base64 = base64)))
+  interceptRequests(tab, session)
+}
+
+answerRequest <- function(tab, event, session) {
   url <- event$request$url
-  answer <- function(method, ...) ignoreFailure(tab$send(method, requestId = event$requestId, ...))
-  answerWith <- function(bytes, type) {
-    answer(
-      "Fetch.fulfillRequest",
-      responseCode = 200,
-      responseHeaders = if (!is.na(type)) records(name = "Content-Type", value = type),
-      body = asBase64(bytes)
-    )
+  send <- function(method, ...) {
+    ignoreFailure(tab$send(method, requestId = event$requestId, ..., session = session))
   }
-  if (identical(url, tab$blankUrl)) {
-    answerWith(charToRaw("<!doctype html><link rel=icon href=data:,>"), "text/html")
-  } else if (startsWith(url, "file:")) {
-    path <- pathOf(url)
-    if (isFile(path)) answerWith(readBytes(path), typeOf(path)) else answer("Fetch.continueRequest")
-  } else {
+  answer <- tab$answers[[url]]
+  if (is.null(answer) && startsWith(url, "file:") && isFile(pathOf(url))) {
+    answer <- list(type = typeOf(pathOf(url)), base64 = asBase64(readBytes(pathOf(url))))
+  }
+  if (is.null(answer)) {
     # The browser asks again at each redirect, and does not carry these over.
-    isOwn <- originOf(url) == originOf(tab$shot$url)
-    answer("Fetch.continueRequest", headers = if (isOwn) withHeaders(event$request, tab$shot))
+    isOwn <- length(tab$shot$headers) > 0 && originOf(url) == originOf(tab$shot$url)
+    return(send("Fetch.continueRequest", headers = if (isOwn) withHeaders(event$request, tab$shot)))
   }
+  headers <- if (!is.na(answer$type)) records(name = "Content-Type", value = answer$type)
+  send("Fetch.fulfillRequest", responseCode = 200, responseHeaders = headers, body = answer$base64)
 }
 
 withHeaders <- function(request, shot) {
@@ -84,9 +87,10 @@ typeOf <- function(path) {
 
 # Shows an empty page that has the rights of `origin`, without a word to its server.
 openBlankPage <- function(tab, origin) {
-  tab$blankUrl <- paste0(origin, "/gdiff-blank")
-  interceptRequests(tab) |>
+  url <- paste0(origin, "/gdiff-blank")
+  html <- "<!doctype html><link rel=icon href=data:,>"
+  answerItself(tab, url, "text/html", asBase64(charToRaw(html))) |>
     andThen(tab$send("Network.setBypassServiceWorker", bypass = TRUE)) |>
-    andThen(tab$send("Page.navigate", url = tab$blankUrl)) |>
+    andThen(tab$send("Page.navigate", url = url)) |>
     andThen(tab$send("Network.setBypassServiceWorker", bypass = FALSE))
 }

@@ -5,7 +5,7 @@
 #   scopes             its inner frames and workers, each of which runs the page script too
 #   changes            a count of the events after which the page must be looked at again
 #   time               the milliseconds that its clock has moved
-#   secrets            text that no message may repeat
+#   passwords          what its steps have typed into password fields
 # web-events.R and web-problems.R keep the rest.
 newTab <- function(connection, shot, settings) {
   tab <- list2env(list(
@@ -17,9 +17,9 @@ newTab <- function(connection, shot, settings) {
     scopes = list(),
     changes = 0,
     time = 0,
-    secrets = secretsOf(shot),
     requests = list(),
     isReady = FALSE,
+    isInert = FALSE,
     servesFiles = FALSE,
     crashed = FALSE,
     closed = FALSE

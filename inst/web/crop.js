@@ -3,6 +3,9 @@
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
 
+/** Negative margins and tall lines run over an element's edge by up to so many blank pixels. */
+const SLIGHT_OVERFLOW = 16;
+
 /** @type {Element} The element that is being pictured. */
 let subject;
 
@@ -15,7 +18,8 @@ async function planPicture(selector) {
   subject = findVisible(selector);
   notePopups();
   const wasCutOff = await uncover(subject);
-  if (leavesViewport(boxOf(subject))) freeFromViewport(subject);
+  if ([boxOf(subject), regionOf(subject)].some(leavesViewport)) freeFromViewport(subject);
+  reachLastRow(subject);
   const [box, region] = [boxOf(subject), regionOf(subject)];
   if (region.width < 1 || region.height < 1) {
     throw new Error(`'${selector}' has no area on the page`);
@@ -35,6 +39,18 @@ async function planPicture(selector) {
   const seen = overlap(region, new DOMRect(0, 0, innerWidth, innerHeight));
   const inView = seen && { ...seen, x: seen.x - region.x, y: seen.y - region.y };
   return { value: { size: [width, height], tiles, inView, fits: !leavesViewport(region) } };
+}
+
+/**
+ * The page's height is rounded, so an element at its foot may end a fraction of a pixel beyond.
+ * @param {Element} element
+ */
+function reachLastRow(element) {
+  const page = pageBox();
+  const excess = boxOf(element).bottom - page.bottom;
+  if (excess <= 0 || excess >= 1) return;
+  const row = `content: ""; position: absolute; top: ${page.height}px; width: 1px; height: 1px`;
+  adopt(document, newSheet(":root::after", row));
 }
 
 /**
@@ -115,11 +131,18 @@ function boxOf(element) {
 }
 
 /**
- * The element's box in whole pixels, as far as it is on the page.
+ * The element's box and what runs over its edge, in whole pixels, as far as that is on the page.
  * @param {Element} element
  */
 function regionOf(element) {
-  const { left, top, right, bottom } = boxOf(element);
+  let { left, top, right, bottom } = boxOf(element);
+  if (element !== document.documentElement && !isPanel(element) && element.clientWidth > 0) {
+    const across = element.scrollWidth - element.clientWidth;
+    const down = element.scrollHeight - element.clientHeight;
+    if (across > SLIGHT_OVERFLOW && getComputedStyle(element).direction === "rtl") left -= across;
+    else if (across > SLIGHT_OVERFLOW) right += across;
+    if (down > SLIGHT_OVERFLOW) bottom += down;
+  }
   const [x, y] = [Math.floor(left), Math.floor(top)];
   const whole = new DOMRect(x, y, Math.ceil(right) - x, Math.ceil(bottom) - y);
   return DOMRect.fromRect(overlap(whole, pageBox()));

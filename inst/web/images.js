@@ -12,7 +12,8 @@ const stillStyles = [];
 const IMAGE_PROPERTIES = ["backgroundImage", "borderImageSource", "content", "listStyleImage"];
 
 /**
- * Makes the still for an image file, if that is animated. Tells whether it could be read.
+ * Makes the still for an image file, if that is animated. Gives false if it cannot be read, and
+ * otherwise what R is to answer for the still's URL, if anything.
  * @param {string} url
  * @param {string} type
  * @param {string} base64
@@ -20,10 +21,16 @@ const IMAGE_PROPERTIES = ["backgroundImage", "borderImageSource", "content", "li
  */
 async function makeStill(url, type, base64) {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  // The browser goes by an image's contents, whatever the server calls it.
+  type = { R0lG: "image/gif", iVBO: "image/png", UklG: "image/webp" }[base64.slice(0, 4)] ?? type;
   try {
     const still = await (type === "image/svg+xml" ? stillSvg(bytes) : stillFrame(bytes, type));
-    if (still) stills.set(url, await dataUrl(still));
-    return { value: true };
+    if (!still) return { value: {} };
+    const data = await dataUrl(still);
+    // A security policy that lets the image in will let this in too.
+    const nearby = url.startsWith("http") && `${url}${url.includes("?") ? "&" : "?"}gdiff-still`;
+    stills.set(url, nearby || data);
+    return { value: nearby ? { url: nearby, type: still.type, base64: data.split(",")[1] } : {} };
   } catch {
     return { value: false };
   }

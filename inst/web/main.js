@@ -113,12 +113,19 @@ async function advance(time, mayRun) {
     work: unfinishedWork(),
     nextTimer: due === Infinity ? undefined : due + clockOffset,
     outsideTimers: clock.outsideTimers,
+    isInert: hasDocument && isInert(),
     newProblems: newProblems.splice(0),
     currentProblems: hasDocument ? currentProblems(options.typedInto) : [],
     beacons: listBeacons(),
     unmatched: hasDocument ? [...unmatched] : [],
   };
   return { value };
+}
+
+/** Whether the page has nothing that could change it, as with a plain table or drawing. */
+function isInert() {
+  const active = "script, iframe, frame, embed, object, video, marquee, progress";
+  return clock.lastId + work.started + stills.size === 0 && select(active).length === 0;
 }
 
 /**

@@ -140,7 +140,7 @@ function watchDecoding() {
     [scope, ["createImageBitmap"]],
     [scope.HTMLImageElement?.prototype, ["decode"]],
     [Blob.prototype, ["arrayBuffer", "text"]],
-    [WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
+    [scope.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
     [scope.SubtleCrypto?.prototype, ["decrypt", "deriveKey", "digest", "importKey"]],
   ];
   for (const [owner, names] of promising) {

@@ -24,6 +24,7 @@ test_that("a selector's picture shows all of its element, and nothing over it", 
   pages <- htmlFiles(
     top = box,
     below = c(gap, box, gap),
+    fraction = c(gap, div("width: 300px; height: 259.3px", id = "a"), "<script>green()</script>"),
     reversed = c("<script>document.dir = 'rtl'</script>", box),
     fixedBars = c(div(paste("position: fixed; top: 0;", bar)), gap, box, gap),
     footer = c(div(paste("position: fixed; bottom: 0;", bar)), box),
@@ -35,6 +36,7 @@ test_that("a selector's picture shows all of its element, and nothing over it", 
     ),
     panel = div("height: 99px; width: 99px; overflow: auto", gap, box),
     hidden = div("height: 50px; overflow: hidden", div("height: 70px; overflow: clip", box)),
+    overflowing = div("width: 99px; height: 9px", sub("id=a", "", box), id = "a"),
     dialog = div("position: fixed; inset: 9px; overflow: auto", box)
   )
   expectAllGreen(picturesOf(smallPage(pages, selector = "#a")), c(300, 260), length(pages))

@@ -99,6 +99,7 @@ test_that("a page that is not whole fails, with the `allow` that accepts it", {
     "the font \\S*/gone.ttf" = sprintf(font, "gone.ttf"),
     "junk.ttf" = sprintf(font, "junk.ttf"),
     "the style sheet \\S*/gone.css" = "<link rel=stylesheet href=gone.css>",
+    "bars.html .its type is text/html" = "<link rel=stylesheet href=bars.html>",
     "the frame \\S*/gone.htm" = frame("gone.htm"),
     "the script \\S*/gone.js" = frame(paste0(asOtherSite(url), "lacking.html")),
     "inFrame is not defined" = frame(paste0(asOtherSite(url), "throwing.html")),

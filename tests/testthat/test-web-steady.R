@@ -105,6 +105,11 @@ test_that("an animation stops at its end or, if it has none, at its start", {
     background = "<style>body { background: url(once.gif) }</style>",
     png = "<img src=endless.png>"
   )
+  url <- localServer(list("/strict" = function(request) {
+    page <- readLines("gifEnding.html")
+    httpReply(page, "Content-Security-Policy" = "img-src 'self'")
+  }))
+  pages <- c(pages, strict = paste0(url, "strict"))
   expectGreen(picturesOf(smallPage(pages)), length(pages))
 })
 
