@@ -10,7 +10,9 @@ namedFigures <- function(figures, required = names(figures)) {
   newSource(c("figureSource", "jobSource"), figures = figures, required = required)
 }
 
-isFigure <- function(x) is.function(x) || is.object(x) && !is.data.frame(x) && !is.atomic(x)
+isFigure <- function(x) {
+  is.function(x) || isWebFigure(x) || is.object(x) && !is.data.frame(x) && !is.atomic(x)
+}
 
 checkFigure <- function(x, name = "x") {
   if (!isFigure(x)) {
