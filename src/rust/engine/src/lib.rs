@@ -41,6 +41,7 @@ mod pair;
 mod pixels;
 mod progress;
 mod row;
+mod zlib;
 
 pub use error::{Error, Result};
 pub use load::{FontMetrics, Rendering, font_metrics};

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use sirocco::deflate::Level;
 
 use crate::error::InFile;
 use crate::load::{Picture, read};
 use crate::pixels::{Encoded, Layout, Page, Size, write_png};
+use crate::zlib::Level;
 use crate::{Error, Progress, Rendering, Result};
 
 /// A rectangle of a picture file, and its place in the whole. Pairs are across, then down.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use multiversion::multiversion;
-use sirocco::deflate::Level;
 
 use super::Style;
 use super::metric::Mark;
 use crate::Result;
 use crate::pixels::{Band, Canvas, Colour, Encoded, Layout, Palette, Size, to_bytes};
+use crate::zlib::Level;
 
 /// The highlight palette: greys from white down, then the two marks. Few greys compress well.
 const SHADES: u8 = 8;

@@ -1,4 +1,4 @@
-//! Reads and unpacks bytes, within the limits on their number.
+//! Reads bytes, within the limits on their number.
 
 use std::fs;
 use std::io::Read;
@@ -20,21 +20,6 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         Ok(bytes)
     };
     contents().in_file(path)
-}
-
-/// Unpacks a stream, after a pass that keeps none of it has shown it to be within the limit.
-pub fn unpack(format: sirocco::Format, packed: &[u8]) -> Result<Vec<u8>> {
-    let length = unpacked_length(format, packed)?;
-    sirocco::decompress(format, packed, length).map_err(Error::damaged)
-}
-
-/// Verifies a stream's checksum without keeping its contents.
-pub fn unpacked_length(format: sirocco::Format, packed: &[u8]) -> Result<usize> {
-    let mut stream =
-        sirocco::inflate::Reader::new(format, packed).take(limits::UNPACKED_BYTES.most + 1);
-    let length = std::io::copy(&mut stream, &mut std::io::sink()).map_err(Error::damaged)? as usize;
-    limits::UNPACKED_BYTES.check(length)?;
-    Ok(length)
 }
 
 /// Whether `marker` ends the file, padding aside.

@@ -17,8 +17,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use self::bytes::ends_with_marker;
 pub use self::bytes::read;
-use self::bytes::{ends_with_marker, unpack, unpacked_length};
 pub use self::fonts::{FontMetrics, font_metrics};
 pub use self::format::has_picture_suffix;
 pub use self::picture::Picture;

@@ -2,10 +2,8 @@
 
 use std::io::{Read, Write};
 
-use sirocco::deflate::{Level, Writer};
-use sirocco::{Format, inflate};
-
 use super::{Layout, Page, Size};
+use crate::zlib::{Format, Level, Reader, Writer};
 use crate::{Error, Result};
 
 /// An image being written from the top. Its layout has 8 bits a channel.
@@ -59,7 +57,7 @@ impl Encoded {
         let layout = images[0].layout.clone();
         let mut canvas = Canvas::new(Size { width, height }, layout.clone(), Level::FASTEST);
         for image in &images {
-            let mut rows = inflate::Reader::new(Format::Zlib, image.zlib.as_slice());
+            let mut rows = Reader::new(Format::Zlib, image.zlib.as_slice());
             let mut row = vec![0; 1 + width * layout.bytes()];
             for _ in 0..image.size.height {
                 rows.read_exact(&mut row[..=image.size.width * layout.bytes()])?;

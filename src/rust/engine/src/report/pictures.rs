@@ -1,7 +1,6 @@
 //! The PNG images that show one row, with the pixels that the comparison saw.
 
 use serde::Serialize;
-use sirocco::deflate::Level;
 
 use super::row::Row;
 use crate::compare::{PAGES_SHOWN, Settings, compare_files};
@@ -9,6 +8,7 @@ use crate::error::guard;
 use crate::load::{Picture, png_chunks};
 use crate::pixels::{Encoded, write_png};
 use crate::progress::both;
+use crate::zlib::Level;
 use crate::{Error, Progress, Result};
 
 /// The most pages shown of a file that has no counterpart.

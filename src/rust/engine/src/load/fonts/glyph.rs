@@ -35,9 +35,16 @@ const EM: f64 = Face::UNITS_PER_EM;
 const USUAL_WIDTH: f64 = 1229.0;
 const BOX_HEIGHT: f64 = 1409.0;
 
-/// R draws the pieces of tall brackets, and a few signs, with Adobe's private code points.
-pub(super) const PRIVATE_LETTERS: [(u32, &str); 2] =
-    [(0xF6D9, "©®™"), (0xF8E5, "‾⎪―®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭")];
+/// R draws the pieces of tall brackets, and a few signs, with private or outdated code points.
+pub(super) const PRIVATE_LETTERS: [(u32, &str); 3] =
+    [(0x2329, "⟨⟩"), (0xF6D9, "©®™"), (0xF8E5, "‾⎪―®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭")];
+
+/// The code point that fonts and browsers know such a letter by.
+pub fn public_letter(letter: u32) -> Option<char> {
+    PRIVATE_LETTERS
+        .iter()
+        .find_map(|(first, letters)| letters.chars().nth(letter.checked_sub(*first)? as usize))
+}
 
 pub(super) struct Font {
     pub letters: Charmap<'static>,
@@ -70,12 +77,9 @@ pub struct Glyph {
 impl Glyph {
     pub fn of(face: Face, letter: impl Into<u32>) -> Self {
         let letter = letter.into();
-        let public = PRIVATE_LETTERS.iter().find_map(|(first, letters)| {
-            letters.chars().nth(letter.checked_sub(*first)? as usize).map(u32::from)
+        let found = fonts_of(face).into_iter().find_map(|font| {
+            Some((font, font.letters.map(public_letter(letter).map_or(letter, u32::from))?))
         });
-        let found = fonts_of(face)
-            .into_iter()
-            .find_map(|font| Some((font, font.letters.map(public.unwrap_or(letter))?)));
         let width = match found {
             Some((font, id)) => font.metrics.advance_width(id).unwrap_or_default().into(),
             None => MISSING_WIDTHS

@@ -6,7 +6,7 @@ mod metrics;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, MetadataProvider};
 
-pub use self::glyph::{Glyph, outline_of};
+pub use self::glyph::{Glyph, outline_of, public_letter};
 pub use self::metrics::{FontMetrics, font_metrics};
 
 macro_rules! family {

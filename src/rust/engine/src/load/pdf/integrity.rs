@@ -9,7 +9,7 @@ use hayro_syntax::object::{Array, Dict, MaybeRef, Name, Object, ObjectIdentifier
 use hayro_syntax::{Filter, Pdf};
 use twox_hash::XxHash3_64;
 
-use crate::load::unpacked_length;
+use crate::zlib;
 use crate::{Error, Result, limits};
 
 pub fn check(pdf: &Pdf) -> Result<()> {
@@ -58,7 +58,7 @@ fn check_stream(stream: &Stream) -> Result<()> {
         return Err(Error::Unsupported("a PDF stream that is compressed twice".into()));
     }
     if filters.first() == Some(&Filter::FlateDecode) && !packed.is_empty() {
-        unpacked_length(sirocco::Format::Zlib, &packed)?;
+        zlib::unpacked_length(zlib::Format::Zlib, &packed)?;
     }
     Ok(())
 }

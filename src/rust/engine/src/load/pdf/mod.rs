@@ -10,12 +10,12 @@ use std::sync::{Arc, OnceLock};
 
 use hayro::hayro_interpret::font::{FontData, FontQuery, StandardFont};
 use hayro::hayro_interpret::{InterpreterSettings, InterpreterWarning, TransformExt};
-use hayro::kurbo::Affine;
 use hayro::vello_cpu::{PixmapMut, RenderContext, Resources};
 use hayro::{RenderCache, RenderSettings};
 
 use super::fonts::Face;
 use super::{Document, Unseen, ends_with_marker, vector_size};
+use crate::drawing::geometry::Affine;
 use crate::drawing::{Drawing, digest};
 use crate::pixels::{Page, Size};
 use crate::{Error, Result, limits};

@@ -13,8 +13,9 @@ use ::png::{BitDepth, ColorType};
 pub use self::chunks::{Chunk, chunks};
 pub use self::viewing::is_plain;
 use super::raster::{self, Frames};
-use super::{Document, Unseen, unpacked_length};
+use super::{Document, Unseen};
 use crate::pixels::{Layout, Page, Size};
+use crate::zlib;
 use crate::{Error, Result};
 
 /// No writer packs nothing into more.
@@ -52,7 +53,7 @@ impl Png {
 fn unpacks_to_something(file: &[u8]) -> bool {
     let parts = chunks(file).flatten().filter(|chunk| &chunk.name == b"IDAT");
     let packed: Vec<_> = parts.flat_map(|chunk| chunk.data).copied().collect();
-    unpacked_length(sirocco::Format::Zlib, &packed).is_ok_and(|length| length > 0)
+    zlib::unpacked_length(zlib::Format::Zlib, &packed).is_ok_and(|length| length > 0)
 }
 
 fn streaming_layout(header: &::png::Info, bytes: &[u8]) -> Option<Layout> {

@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use sirocco::inflate::{Decoder, MIN_BUFFER_LEN};
-
 use super::unfilter::unfilter;
 use crate::pixels::{Rows, Size};
+use crate::zlib::{self, Decoder, MIN_BUFFER_LEN};
 use crate::{Error, Result};
 
 const BUFFER_BYTES: usize = 96 << 10;
@@ -25,7 +24,7 @@ impl<'a> PngRows<'a> {
     pub fn new(packed: VecDeque<&'a [u8]>, size: Size, pixel_bytes: usize) -> Self {
         let stream = Inflated {
             packed,
-            decoder: Box::new(Decoder::new(sirocco::Format::Zlib)),
+            decoder: Box::new(Decoder::new(zlib::Format::Zlib)),
             buffer: vec![0; MIN_BUFFER_LEN + BUFFER_BYTES],
             unread: 0..0,
             done: false,

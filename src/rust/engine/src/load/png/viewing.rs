@@ -3,8 +3,9 @@
 use image::metadata::Orientation;
 
 use super::chunks;
+use crate::load::Unseen;
 use crate::load::raster::colour;
-use crate::load::{Unseen, unpack};
+use crate::zlib;
 
 const SRGB_GAMMA: [u32; 1] = [45455];
 const SRGB_PRIMARIES: [u32; 8] = [31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000];
@@ -59,5 +60,5 @@ fn measured(name: &str, numbers: impl IntoIterator<Item = u32>) -> Unseen {
 /// The chunk holds a name, a zero byte, the method of compression, and then the profile.
 fn embedded_profile(chunk: &[u8]) -> Vec<u8> {
     let packed = chunk.splitn(2, |&byte| byte == 0).nth(1).and_then(|rest| rest.get(1..));
-    unpack(sirocco::Format::Zlib, packed.unwrap_or_default()).unwrap_or_default()
+    zlib::unpack(zlib::Format::Zlib, packed.unwrap_or_default()).unwrap_or_default()
 }

@@ -1,12 +1,11 @@
 //! The portable PNG: an ordinary image that carries the drawing that it was rendered from.
 
-use sirocco::deflate::Level;
-
 use super::{PortableSvg, pdf_based};
 use crate::Result;
+use crate::load::Document;
 use crate::load::png::{Chunk, chunks};
-use crate::load::{Document, unpack};
 use crate::pixels::{Encoded, write_png};
+use crate::zlib::{self, Level};
 
 /// Ancillary, private and unsafe to copy, so an editor that changes the pixels drops it.
 const CHUNK: [u8; 4] = *b"gdIF";
@@ -52,7 +51,7 @@ impl Carried {
         }
         let kind = if format == 1 { Self::Pdf } else { Self::Svg };
         let dpi = u16::from_be_bytes([dpi_high, dpi_low]);
-        Ok(Some(kind(unpack(sirocco::Format::Zlib, packed)?, dpi)))
+        Ok(Some(kind(zlib::unpack(zlib::Format::Zlib, packed)?, dpi)))
     }
 
     /// The pair with its exact font sizes, where format 1 has a note of them on both sides.
@@ -79,7 +78,7 @@ impl Carried {
         document.check()?;
         let image = Encoded::from_page(document.pixels(0)?, Level::DEFAULT)?;
         let checksum = crc32fast::hash(image.zlib()).to_be_bytes();
-        let packed = sirocco::compress(sirocco::Format::Zlib, Level::DEFAULT, drawing);
+        let packed = zlib::pack(drawing);
         let chunk = [&[format][..], &dpi.to_be_bytes(), &checksum, &packed].concat();
         write_png(&image, &[(CHUNK, &chunk)])
     }

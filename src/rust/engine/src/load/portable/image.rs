@@ -2,13 +2,13 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use sirocco::deflate::Level;
 
 use super::scene::Image;
 use crate::drawing::geometry::{self, Affine};
 use crate::load::Document;
 use crate::load::png::Png;
 use crate::pixels::{Encoded, Layout, Page, Size, write_png};
+use crate::zlib::Level;
 use crate::{Error, Result};
 
 impl Image {

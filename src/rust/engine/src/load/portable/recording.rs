@@ -8,11 +8,11 @@ use super::scene::{
     Clip, Content, Definition, Extend, Fill, Gradient, Id, Image, Line, Mark, Operator, Path, Pen,
     Scene, Shape, Window, wrong_reference,
 };
-use super::text::{GENERIC_FAMILIES, Text, glyph_transform, plain_symbol};
+use super::text::{GENERIC_FAMILIES, Text, glyph_transform};
 use super::user_font::UserFont;
 use crate::drawing::cut_polyline;
 use crate::drawing::geometry::{Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Size};
-use crate::load::fonts::Face;
+use crate::load::fonts::{Face, public_letter};
 use crate::{Error, Result, pixels};
 
 /// R's line width of 1, in points.
@@ -256,7 +256,10 @@ impl<'a> Recording<'a> {
             [GENERIC_FAMILIES[face.class()], FAMILY_ALIASES[face.class()]].contains(&family);
         let text = Text {
             string: if is_symbol {
-                string.chars().map(plain_symbol).collect()
+                string
+                    .chars()
+                    .map(|letter| public_letter(letter.into()).unwrap_or(letter))
+                    .collect()
             } else {
                 string.into()
             },

@@ -57,18 +57,3 @@ pub fn glyph_transform(origin: Point, angle: f64, size: f64) -> Affine {
         * Affine::rotate(-angle.to_radians())
         * Affine::scale_non_uniform(scale, -scale)
 }
-
-/// The symbol font's letters under one spelling. Some have two code points, and R's choice has
-/// changed between its versions.
-pub fn plain_symbol(letter: char) -> char {
-    match letter {
-        '\u{2206}' => 'Δ',
-        '\u{2126}' => 'Ω',
-        '\u{b5}' => 'μ',
-        '\u{2329}' => '⟨',
-        '\u{232a}' => '⟩',
-        '\u{23d0}' => '\u{f8e6}',
-        '\u{23af}' => '\u{f8e7}',
-        other => other,
-    }
-}

@@ -3,12 +3,12 @@
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::links;
-use crate::load::unpack;
+use crate::zlib;
 use crate::{Error, Result, limits};
 
 pub fn text(bytes: Vec<u8>) -> Result<String> {
     let is_packed = bytes.starts_with(super::GZIP);
-    String::from_utf8(if is_packed { unpack(sirocco::Format::Gzip, &bytes)? } else { bytes })
+    String::from_utf8(if is_packed { zlib::unpack(zlib::Format::Gzip, &bytes)? } else { bytes })
         .map_err(|_| Error::Unsupported("SVG that is not in UTF-8; save it as UTF-8".into()))
 }
 

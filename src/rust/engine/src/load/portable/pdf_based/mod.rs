@@ -5,10 +5,10 @@ mod unicode;
 
 use super::carried::format_of;
 use super::scene::{Definition, Extend, Operator, Scene};
-use super::text::plain_symbol;
 use super::{Carried, PortableSvg};
 use crate::drawing::{Drawing, SIZE_NOISE};
 use crate::load::Document;
+use crate::load::fonts::public_letter;
 use crate::load::pdf::Pdf;
 use crate::{Error, Result};
 
@@ -54,6 +54,16 @@ fn letters(drawing: &Drawing) -> Vec<(char, f32)> {
     let texts = drawing.items.iter().filter_map(|item| item.text());
     let letters = texts.flat_map(|text| text.string.chars().map(|c| (plain_symbol(c), text.size)));
     letters.filter(|(letter, _)| !letter.is_whitespace()).collect()
+}
+
+/// Some of the symbol font's letters have two code points, and PDF's are not all R's.
+fn plain_symbol(letter: char) -> char {
+    match letter {
+        '\u{2206}' => 'Δ',
+        '\u{2126}' => 'Ω',
+        '\u{b5}' => 'μ',
+        other => public_letter(other.into()).unwrap_or(other),
+    }
 }
 
 /// A tiling's `extend` is not among these: format 1 took any, and kept none.
