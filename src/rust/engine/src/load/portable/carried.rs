@@ -76,7 +76,8 @@ impl Carried {
         };
         let document = self.open()?;
         document.check()?;
-        let image = Encoded::from_page(document.pixels(0)?, Level::DEFAULT)?;
+        // A higher level would take longer than all the rest of a page.
+        let image = Encoded::from_page(document.pixels(0)?, Level::new(2))?;
         let checksum = crc32fast::hash(image.zlib()).to_be_bytes();
         let packed = zlib::pack(drawing);
         let chunk = [&[format][..], &dpi.to_be_bytes(), &checksum, &packed].concat();
