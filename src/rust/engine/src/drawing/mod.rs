@@ -150,6 +150,13 @@ impl Item {
 
     /// Whether no point has moved by more than `tolerance`, nor by a real share of the shape.
     pub fn same_place(&self, other: &Self, tolerance: f32) -> bool {
+        // Among a million shapes, most are ruled out here without reading their points.
+        let shift = self.extent.center() - other.extent.center();
+        if matches!((&self.kind, &other.kind), (Kind::Path, Kind::Path))
+            && shift.x.abs().max(shift.y.abs()) > f64::from(tolerance + ROUNDING)
+        {
+            return false;
+        }
         self.outline.distance(&other.outline).is_some_and(|distance| {
             distance <= tolerance && (distance <= ROUNDING / 2.0 || self.same_bulk(other))
         })
