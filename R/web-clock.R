@@ -7,11 +7,14 @@ longMove <- 30
 # Those between steps, and after scrolling to a tile.
 shortMove <- 2
 
+# The real seconds for which the clock stands still, and for which optional work is waited for.
+briefWait <- 2
+
 # The milliseconds of timers that run before the network is looked at again.
 clockSlice <- 500
 
 # Gives TRUE as soon as the promise from `until()` does, and otherwise FALSE at the end.
-passTime <- function(tab, seconds, until = function() resolved(FALSE)) {
+passTime <- function(tab, seconds, until = NULL) {
   move <- list2env(list(
     length = 1000 * seconds,
     left = 1000 * seconds,
@@ -23,7 +26,10 @@ passTime <- function(tab, seconds, until = function() resolved(FALSE)) {
     changes <- tab$changes
     advanceScopes(tab, move$mayRun) |>
       then(function(report) {
-        then(until(), function(isMet) {
+        if (is.null(until) && move$mayRun) {
+          tab$waitingFor <- "the page's timers to run"
+        }
+        then(if (is.null(until)) resolved(FALSE) else until(), function(isMet) {
           if (isMet) TRUE else planNextRound(tab, move, report, tab$changes > changes)
         })
       })
@@ -56,16 +62,15 @@ planNextRound <- function(tab, move, report, hasChanged) {
     return(FALSE)
   }
   step <- if (untilTimer > 0) min(move$left, untilTimer + clockSlice) else 0
-  tab$waitingFor <- "the page's timers to run"
   tab$time <- tab$time + step
   list2env(list(left = move$left - step, mayRun = TRUE, quietRounds = 0), move)
   NULL
 }
 
-# The work may itself be waiting for a timer, so after a second the clock follows real time. Some
+# The work may itself be waiting for a timer, so after a while the clock follows real time. Some
 # of the move is kept for what follows the work.
 waitForWork <- function(tab, move) {
-  if (secondsNow() - tab$busySince < 1) {
+  if (secondsNow() - tab$busySince < briefWait) {
     return(after(0.02))
   }
   tab$time <- tab$time + 100
@@ -77,18 +82,21 @@ waitForWork <- function(tab, move) {
 # What the clock must wait for, or NULL. The kinds of work are in inst/web/work.js.
 awaitedWork <- function(tab, work) {
   isAwaited <- field(tab$requests, "isAwaited", NA) & !field(tab$requests, "url") %in% tab$beacons
-  requests <- sprintf("an answer from %s", field(tab$requests[isAwaited], "url"))
-  if (length(work) + length(requests) == 0) {
-    tab$busySince <- NULL
-    return(NULL)
+  isNeeded <- field(work, "kind") %in% c("needed", if (!tab$isReady) "open")
+  needed <- c(
+    sprintf("an answer from %s", field(tab$requests[isAwaited], "url")),
+    field(work[isNeeded], "what")
+  )
+  hasOnlyOptional <- length(needed) == 0 && length(work) > 0
+  tab$optionalSince <- if (hasOnlyOptional) tab$optionalSince %||% secondsNow()
+  isOptionalAwaited <- hasOnlyOptional && secondsNow() - tab$optionalSince < briefWait
+  awaited <- if (isOptionalAwaited) {
+    work[[1]]$what
+  } else if (length(needed) > 0) {
+    needed[1]
   }
-  tab$busySince <- tab$busySince %||% secondsNow()
-  kinds <- c("needed", if (!tab$isReady) "open")
-  if (secondsNow() - tab$busySince < 2) {
-    kinds <- c("needed", "open", "optional")
-  }
-  awaited <- c(requests, field(work[field(work, "kind") %in% kinds], "what"))
-  if (length(awaited) > 0) awaited[1]
+  tab$busySince <- if (!is.null(awaited)) tab$busySince %||% secondsNow()
+  awaited
 }
 
 # Brings every clock to the tab's time, and gives the unfinished `work` and the `nextTimer`.
@@ -132,17 +140,15 @@ noteReport <- function(tab, report) {
 # Lets time pass until one of the page script's functions is waiting for nothing: quickly at
 # first, and then in real time, for at most `seconds`.
 waitUntil <- function(tab, name, argument, seconds = Inf) {
-  waitingFor <- NULL
   isMet <- function() {
     then(callScript(tab, name, argument), function(answer) {
-      waitingFor <<- answer$waitingFor
-      is.null(waitingFor)
+      tab$waitingFor <- answer$waitingFor %||% tab$waitingFor
+      is.null(answer$waitingFor)
     })
   }
   inRealTime <- function() {
     end <- secondsNow() + seconds
     keepTrying(function() {
-      tab$waitingFor <- waitingFor
       after(0.1) |>
         andThen(passTime(tab, 0.1, isMet)) |>
         then(function(isDone) if (isDone || secondsNow() > end) TRUE)

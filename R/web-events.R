@@ -3,10 +3,10 @@
 #   images    the image files that have arrived, and have not been looked at
 #   url       the main frame's address, and `origins`, all that it has been at
 #
-# `session` is that of a frame or worker, or NULL for the tab's own.
+# An error in one fails the tab. `session` is that of a frame or worker, or NULL for the tab's own.
 eventHandlers <- function(tab, session = NULL) {
   handlers <- list(
-    Inspector.targetCrashed = function(...) tab$crashed <- TRUE,
+    Inspector.targetCrashed = function(...) stop("the page crashed"),
     Target.attachedToTarget = watchChild,
     Debugger.paused = prepareWorker,
     Target.detachedFromTarget = function(tab, event, ...) {
@@ -42,7 +42,9 @@ eventHandlers <- function(tab, session = NULL) {
   )
   lapply(handlers, function(handler) {
     function(event) {
-      if (!tab$closed && tab$connection$is_active()) handler(tab, event, session %||% tab$session)
+      tryCatch(handler(tab, event, session %||% tab$session), error = function(error) {
+        tab$error <- tab$error %||% error
+      })
     }
   })
 }

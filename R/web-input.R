@@ -3,7 +3,7 @@
 takeSteps <- function(tab, steps) {
   actions <- c(field(steps, "action"), "picture")
   inTurn(seq_along(steps), function(i) {
-    tab$busySince <- NULL
+    tab$optionalSince <- NULL
     takeStep(tab, steps[[i]]) |> andThen(finishStep(tab, steps[[i]], following = actions[i + 1]))
   })
 }

@@ -3,9 +3,11 @@
 # output, may yet go away.
 
 addProblem <- function(tab, text, url = NULL, id = NULL, isPage = FALSE) {
-  problem <- list(text = text, url = url, id = id, isPage = isPage)
-  if (!any(vapply(tab$problems, identical, NA, problem))) {
-    tab$problems <- c(tab$problems, list(problem))
+  # JavaScript's strings need not be valid.
+  text <- iconv(text, "UTF-8", "UTF-8", sub = "?")
+  # A timer may fail thousands of times. A few are kept, since a page may yet catch a rejection.
+  if (sum(field(tab$problems, "text") == text) < 5) {
+    tab$problems <- c(tab$problems, list(list(text = text, url = url, id = id, isPage = isPage)))
   }
 }
 
@@ -92,9 +94,9 @@ describeFailure <- function(tab, error) {
   problems <- unallowedProblems(tab, c(tab$problems, tab$currentProblems))
   secrets <- secretsOf(tab)
   clean <- function(text) gsub("\\s+", " ", withoutSecrets(text, secrets))
-  error <- clean(error[nzchar(error)])
+  error <- substr(clean(c(error[nzchar(error)], lastAppError(tab$shot))), 1, 500)
   if (length(problems) == 0) {
-    return(toString(error))
+    return(paste(error, collapse = "; "))
   }
   texts <- gsub("([^ ]{200})[^ ]+", "\\1...", clean(field(problems, "text")))
   patterns <- suggestPatterns(withoutSecrets(subjectsOf(problems), secrets), tab$url %||% "")

@@ -5,12 +5,14 @@
 #   scopes             its inner frames and workers, each of which runs the page script too
 #   changes            a count of the events after which the page must be looked at again
 #   time               the milliseconds that its clock has moved
+#   outcome, error     how its work has ended
 #   passwords          what its steps have typed into password fields
 # web-events.R and web-problems.R keep the rest.
-newTab <- function(connection, shot, settings) {
+newTab <- function(connection, shot, settings, stage) {
   tab <- list2env(list(
     connection = connection,
     shot = shot,
+    stage = stage,
     seed = settings$seed,
     timeout = settings$webTimeout,
     waitingFor = "the browser",
@@ -21,7 +23,6 @@ newTab <- function(connection, shot, settings) {
     isReady = FALSE,
     isInert = FALSE,
     servesFiles = FALSE,
-    crashed = FALSE,
     closed = FALSE
   ))
   tab$send <- function(method, ..., session = tab$session) {

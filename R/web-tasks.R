@@ -1,6 +1,4 @@
-# A *task* is a tab at work. It ends with an `outcome`: what its work gave, or an `error`.
-
-# Runs `work(tab)` for each shot, a few at a time, and returns the outcomes.
+# Runs `work(tab)` for each shot, a few at a time. Returns for each what that gave, or an `error`.
 runShots <- function(browser, shots, settings, stage, work) {
   shots <- lapply(shots, function(shot) {
     state <- if (!is.null(shot$login)) logIn(browser, shot$login, settings, stage)
@@ -11,9 +9,9 @@ runShots <- function(browser, shots, settings, stage, work) {
   on.exit(bar$done())
   run <- function(indexes, mostTabs) {
     start <- function(connection, i) {
-      startTask(newTab(connection, shots[[i]], settings), stage, work)
+      startWork(newTab(connection, shots[[i]], settings, stage), work)
     }
-    runTasks(browser$connect(), indexes, mostTabs, start, function(i, outcome) {
+    runTabs(browser$connect(), indexes, mostTabs, start, function(i, outcome) {
       outcomes[[i]] <<- outcome
       bar$update(sum(lengths(outcomes) > 0), length(shots))
     })
@@ -33,14 +31,14 @@ runShots <- function(browser, shots, settings, stage, work) {
 }
 
 # Stops if the connection is lost, and then returns the indexes that were in progress.
-runTasks <- function(connection, indexes, mostTabs, start, finish) {
+runTabs <- function(connection, indexes, mostTabs, start, finish) {
   running <- list()
-  on.exit(lapply(running, function(task) closeTab(task$tab)))
+  on.exit(lapply(running, closeTab))
   while (length(indexes) + length(running) > 0) {
     if (length(indexes) > 0 && length(running) < mostTabs) {
-      task <- start(connection, indexes[1])
-      task$index <- indexes[1]
-      running <- c(running, task)
+      tab <- start(connection, indexes[1])
+      tab$index <- indexes[1]
+      running <- c(running, tab)
       indexes <- indexes[-1]
     }
     # R's main event loop, so that a server in this very process can answer the browser.
@@ -48,42 +46,36 @@ runTasks <- function(connection, indexes, mostTabs, start, finish) {
     if (!connection$is_active()) {
       return(field(running, "index", 0L))
     }
-    isOver <- vapply(running, hasEnded, NA)
-    for (task in running[isOver]) {
-      closeTab(task$tab)
-      finish(task$index, task$outcome)
+    outcomes <- lapply(running, outcomeOf)
+    isOver <- lengths(outcomes) > 0
+    for (i in which(isOver)) {
+      closeTab(running[[i]])
+      finish(running[[i]]$index, outcomes[[i]])
     }
     running <- running[!isOver]
   }
   integer()
 }
 
-startTask <- function(tab, stage, work) {
-  tab$stage <- stage
-  task <- list2env(list(tab = tab))
+startWork <- function(tab, work) {
   then(
     andThen(resolved(), work(tab)),
-    function(outcome) task$outcome <- outcome,
-    function(error) task$error <- error
+    function(outcome) tab$outcome <- outcome,
+    function(error) tab$error <- tab$error %||% error
   )
-  task
+  tab
 }
 
-hasEnded <- function(task) {
-  tab <- task$tab
+# NULL while it is still at work.
+outcomeOf <- function(tab) {
   # Such as a full disk, which is no fault of the page.
-  if (inherits(task$error, "gdiff_error_io")) {
-    stop(task$error)
+  if (inherits(tab$error, "gdiff_error_io")) {
+    stop(tab$error)
   }
-  error <- if (!is.null(task$error)) {
-    conditionMessage(task$error)
-  } else if (tab$crashed) {
-    "the page crashed"
-  } else if (secondsNow() > tab$deadline) {
+  error <- if (!is.null(tab$error)) {
+    conditionMessage(tab$error)
+  } else if (is.null(tab$outcome) && secondsNow() > tab$deadline) {
     sprintf("timed out after %g seconds, waiting for %s", tab$timeout, tab$waitingFor)
   }
-  if (is.null(task$outcome) && !is.null(error)) {
-    task$outcome <- list(error = describeFailure(tab, error))
-  }
-  !is.null(task$outcome)
+  if (is.null(error)) tab$outcome else list(error = describeFailure(tab, error))
 }

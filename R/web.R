@@ -149,6 +149,7 @@ planShots <- function(figure, name, number = 1) {
         list(
           url = page$url,
           object = page$object,
+          errorFile = page$errorFile,
           size = unname(size),
           viewport = viewport,
           job = job,

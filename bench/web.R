@@ -37,5 +37,5 @@ data.frame(
   beside = "a chromote loop: new tab, load, screenshot()",
   ours = fastest(withGdiff, times = 2),
   theirs = fastest(withChromote, times = 1),
-  goal = "at most half"
+  goal = "at most a quarter"
 )

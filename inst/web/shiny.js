@@ -1,5 +1,8 @@
 // Tells when a Shiny server has answered all that the page has sent.
 
+/** For how many milliseconds a server may hold an input back, as `debounce()` does. */
+const SHINY_LULL = 1200;
+
 /** A server works in order, so its answer to a request comes after all earlier output. */
 const shinyPing = { isOut: false, isAnswered: false, sendsThen: 0 };
 
@@ -12,12 +15,16 @@ function isShinyBusy() {
   }
   const busy = select("html.shiny-busy, .shiny-bound-output.recalculating");
   if (!app.config || busy.some(hasArea)) {
-    shinyPing.sendsThen = -1;
+    shinyPing.isAnswered = false;
     return true;
   }
   if (shinyPing.isOut) return true;
   if (shinyPing.isAnswered && shinyPing.sendsThen === work.socketSends) return false;
-  const answered = () => Object.assign(shinyPing, { isOut: false, isAnswered: true });
+  const followsInput = shinyPing.sendsThen !== work.socketSends;
+  const answered = () => {
+    Object.assign(shinyPing, { isOut: false, isAnswered: true });
+    if (followsInput) expectMessages(SHINY_LULL);
+  };
   // No server has this method, and its refusal is answer enough.
   app.makeRequest("gdiffPing", [], answered, answered);
   Object.assign(shinyPing, { isOut: true, sendsThen: work.socketSends });

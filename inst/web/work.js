@@ -3,6 +3,9 @@
 /** For how many milliseconds more messages are expected after one on a socket. */
 const SOCKET_LULL = 250;
 
+/** The same, after opening a socket or writing to it. */
+const REPLY_WAIT = 2000;
+
 /** The same, after one from a frame or a worker. */
 const MESSAGE_LULL = 50;
 
@@ -98,17 +101,28 @@ function watchSockets() {
       const end = beginRequest(socket.url);
       for (const type of ["open", "error"]) socket.addEventListener(type, end);
       intercept(socket, "close", (close, args) => (end(), close(...args)));
-      for (const type of ["open", "message"]) {
-        socket.addEventListener(type, () => expectMessages(SOCKET_LULL));
-      }
+      socket.addEventListener("open", expectReply);
+      socket.addEventListener("message", () => {
+        expectMessages(SOCKET_LULL);
+        for (const end of awaitedReplies.splice(0)) end();
+      });
       if (name === "WebSocket") watchLoading(socket, "the socket", socket.url);
     });
   }
   intercept(WebSocket.prototype, "send", (send, args) => {
     send(...args);
     work.socketSends++;
-    expectMessages(SOCKET_LULL);
+    expectReply();
   });
+}
+
+/** @type {(() => void)[]} */
+const awaitedReplies = [];
+
+function expectReply() {
+  const end = beginWork("a message on a socket", "optional");
+  awaitedReplies.push(end);
+  realTimeout(end, REPLY_WAIT);
 }
 
 function watchWorkers() {

@@ -150,3 +150,18 @@ test_that("a mistake in a feature is an error with its file and line", {
   refused("not a tag expression", app, check, tags = "no")
   expect_length(list.files(), 1)
 })
+
+test_that("a scenario can allow a failure, and wait for some seconds", {
+  inScratch()
+  file <- featureFile(
+    "Feature: A",
+    "Scenario: B",
+    sprintf('Given I have my app "%s"', htmlFile("a")),
+    'And I allow "logo[.]png"',
+    "When I wait 1.5 seconds",
+    'Then I check "all"'
+  )
+  shot <- readScenarios(file, NULL)[[1]]$shots[[1]]
+  expect_equal(shot$allow, "logo[.]png")
+  expect_equal(shot$steps, list(webWait(seconds = 1.5)))
+})

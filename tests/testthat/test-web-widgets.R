@@ -76,9 +76,12 @@ test_that("a Shiny app runs in a process of its own, which is then stopped", {
   expect_length(setdiff(pids, ps::ps_pids()), 2)
 })
 
-test_that("a Shiny app that cannot start is an error with the cause", {
+test_that("a Shiny app that cannot start, or that fails later, gives the cause", {
   inSite()
   needsPackage("shiny")
   app <- shiny::shinyApp("", function(input, output) NULL, function() stop("no database"))
   expect_error(picturesOf(app), "did not start.*no database", class = "gdiff_error_figure")
+  dir.create("app")
+  writeLines("shiny::shinyApp('A', function(input, output) stop('no table'))", "app/app.R")
+  expect_match(failuresOf(shiny::shinyAppDir("app")), "no table.*has disconnected")
 })
