@@ -83,5 +83,6 @@ test_that("a Shiny app that cannot start, or that fails later, gives the cause",
   expect_error(picturesOf(app), "did not start.*no database", class = "gdiff_error_figure")
   dir.create("app")
   writeLines("shiny::shinyApp('A', function(input, output) stop('no table'))", "app/app.R")
-  expect_match(failuresOf(shiny::shinyAppDir("app")), "no table.*has disconnected")
+  app <- suppressMessages(shiny::shinyAppDir("app"))
+  expect_match(failuresOf(app), "no table.*has disconnected")
 })
