@@ -1,4 +1,4 @@
-//! The largest input that the engine takes. `docs/formats.md` states these.
+//! The largest input that the engine takes. `docs/limits.md` states these.
 
 use crate::{Error, Result};
 
