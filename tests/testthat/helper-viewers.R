@@ -239,7 +239,7 @@ editablePdf <- function(path) {
 inChromium <- function(paths, cell = c(400, 320)) {
   sheets <- lapply(split(paths, (seq_along(paths) - 1) %/% 100), function(paths) {
     dir <- withr::local_tempdir()
-    box <- "<div style='float: left; width: %dpx; height: %dpx; overflow: hidden'><img src='%s'></div>"
+    box <- "<div style='float:left; width:%dpx; height:%dpx; overflow:hidden'><img src='%s'></div>"
     size <- cell * c(10, ceiling(length(paths) / 10))
     writeLines(
       con = page <- file.path(dir, "sheet.html"),

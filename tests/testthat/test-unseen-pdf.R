@@ -6,7 +6,7 @@ pageWith <- function(page = "", catalog = "", resources = "", more = NULL, conte
       sprintf("<< /Type /Catalog /Pages 2 0 R %s >>", catalog),
       "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
       sprintf(
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 99 99] /Contents 4 0 R /Resources <<%s>> %s >>",
+        "<</Type /Page /Parent 2 0 R /MediaBox [0 0 99 99] /Contents 4 0 R /Resources <<%s>> %s>>",
         resources,
         page
       ),

@@ -12,7 +12,7 @@ withValues <- function(body, values, ...) {
   compareWritten("a.svg", versions[[1]], versions[[2]], ...)
 }
 
-test_that("a file that uses what the renderer lacks passes only unchanged, and the message names it", {
+test_that("a file that uses what the renderer lacks passes only unchanged, and says what", {
   cases <- list(
     `<foreignObject>` = c(paste0('<g transform="translate(@@)">', html(), "</g>"), 0, 90),
     `<foreignObject>` = c(paste0("<style>.l { color: @@ }</style>", html()), "red", "blue"),
@@ -56,8 +56,8 @@ test_that("a file that uses what the renderer lacks passes only unchanged, and t
 
 test_that("ids, metadata and layout do not count in such a file", {
   body <- paste(
-    '<metadata><date>@@</date></metadata><!-- @@ --><title>@@</title>',
-    '<style>#@@ .l { color: red; transition: none }</style>',
+    "<metadata><date>@@</date></metadata><!-- @@ --><title>@@</title>",
+    "<style>#@@ .l { color: red; transition: none }</style>",
     '<clipPath id="c@@"><rect width="60" height="60"/></clipPath>',
     '<g id="@@" data-id="@@" clip-path="url(#c@@)">',
     html(),

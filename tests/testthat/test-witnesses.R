@@ -2,7 +2,7 @@ bars <- function(width, shift = 0) {
   svgOf(sprintf('<rect x="%g" width="%g" height="90"/>', shift + 0:400 * 0.4371, width))
 }
 
-test_that("changes that are each within the tolerance do not pass if together they recolour the page", {
+test_that("changes that are each within the tolerance fail if together they recolour the page", {
   for (tolerance in c(0.05, 0.1)) {
     row <- compareWritten("a.svg", bars(0.3), bars(0.26), metric = drawingMetric(tolerance))
     expect_equal(row$status, "different")
@@ -10,13 +10,18 @@ test_that("changes that are each within the tolerance do not pass if together th
 })
 
 test_that("what the drawings miss, the pixels catch", {
-  # Curves with sharp edges cover other pixels, and these are so thin that they cover none.
+  # Without smoothing, bars this thin cover no pixel.
   lines <- function(rendering) {
     svgOf(sprintf('<rect x="%g" width="0.4" height="90" shape-rendering="%s"/>', 0:99, rendering))
   }
   row <- compareWritten("a.svg", lines("auto"), lines("crispEdges"), metric = drawingMetric())
   expect_equal(row$status, "different")
   expect_match(row$message, "more than the drawings account for")
+
+  inScratch()
+  lines("auto")("a.svg")
+  lines("crispEdges")("b.svg")
+  expect_equal(gdiffExplain(gdiffCompare("a.svg", "b.svg"))$cause, "pixels")
 })
 
 test_that("noise and small moves still pass, however dense the picture", {
