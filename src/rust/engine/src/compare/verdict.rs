@@ -124,7 +124,6 @@ fn compare_pictures(
         changed.retain(|page| if passes { page.differs() } else { page.fails() });
         describe(&mut row, &changed, counts);
     }
-    describe(&mut row, &changed, counts);
     let later = changed.drain(changed.len().min(PAGES_SHOWN)..);
     row.later_pages = later.map(|page| page.number).collect();
     row.pages = changed.iter().map(|page| page.number).collect();

@@ -109,7 +109,10 @@ fn a_cut_or_flipped_png_never_passes_as_another_picture() {
 
 #[test]
 fn drawings_agree_under_noise_and_not_under_one_move() {
-    let settings = Settings { metric: Metric::Drawing { tolerance: 0.05 }, ..Settings::default() };
+    let settings = Settings {
+        metric: Metric::Drawing { tolerance: 0.05, or_exact: false },
+        ..Settings::default()
+    };
     let svg = |points: &[[f32; 2]]| {
         let dots: String =
             points.iter().map(|[x, y]| format!(r#"<circle cx="{x}" cy="{y}" r="2"/>"#)).collect();
