@@ -15,6 +15,7 @@ use crate::explain::{Findings, Shown};
 use crate::{Error, Progress, Result};
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Page {
     /// With its styles and scripts inline, and the comments `data` and `pictures` to replace.
     template: String,
