@@ -1,34 +1,37 @@
 #' Say why pictures differ
 #'
-#' Gives each pair that differs its causes, and a detail to act on. Pairs with the same cause
-#' and detail form a group. `vignette("explaining")` shows how to read the result.
+#' Gives each pair that differs its causes, the parts of the plot that changed, and a detail to act
+#' on. Pairs with the same change in the same kind of part form a group, whatever the counts and the
+#' layout that followed. `vignette("explaining")` shows how to read the result.
 #'
 #' PDF, SVG and [portableDevice()] files are read as lists of what was drawn. If `x` was drawn
 #' by [gdiff()] or a relative on a device whose files hold no drawing or no text, the jobs that
-#' differ are drawn again on `pdf()`, in the same sessions, and that is read instead. Otherwise
-#' the cause is `"pixels"`, and the detail says what pixels can show.
+#' differ are drawn again on the portable device, in the same sessions, and that is read instead.
+#' Otherwise the cause is `"pixels"`, and the detail says what pixels can show.
 #'
 #' | Cause | Meaning |
 #' |---|---|
 #' | `text` | A label was reworded |
 #' | `elements` | Something was added, removed or restacked |
 #' | `size` | The page has another size |
-#' | `geometry` | Something moved or changed shape |
+#' | `geometry` | Something moved, turned, or changed size or shape |
 #' | `colour` | A colour, gradient or image changed |
 #' | `style` | A line's width or dashes, or a font, changed |
-#' | `pixels` | There is no drawing to read |
+#' | `layout` | An axis was rescaled, or things merely made room for another change |
+#' | `pixels` | There is no drawing to read, or it does not account for the change |
 #' | `page order` | The page moved, because another was inserted or removed |
 #' | `rendering` | The drawing is the same, and only its rasterising differs |
 #'
 #' After a redraw, `"rendering"` is claimed only if the sides were drawn by different
 #' installations with the same device settings, and the code still gives the stored pages.
-#' In some sessions a redraw gives font sizes only to the whole point: see [portableDevice()].
 #'
 #' @param x A [gdiffComparison].
 #' @param redraw Whether the figures' code may be run again.
-#' @return A data frame of class `gdiffExplanation`, with the columns `name`, `cause` (several
-#'   are joined by `", "`), `detail` and `group`. Group 1 is the most serious. Its rows can be
-#'   passed to [gdiffAccept()].
+#' @return A data frame of class `gdiffExplanation`, with the columns `name`, `cause`, `detail`,
+#'   `group` and `where`. Group 1 is the most serious. `where` is `"title"` (with the subtitle),
+#'   `"caption"`, `"x axis"` or `"y axis"` (with its title), `"legend"`, `"strip"`, `"panel"` or
+#'   `"margin"`, with a number if the page has several, or `NA` if it is unknown. Several causes or
+#'   parts are joined by `", "`. The rows can be passed to [gdiffAccept()].
 #' @examples
 #' \dontshow{home <- setwd(tempdir())}
 #' weights <- function(unit) function() plot(women, ylab = paste0("Weight (", unit, ")"))

@@ -91,7 +91,7 @@ baselineDirectory <- function(root) {
   checked <- regmatches(real, regexec("([^/]+)[.]Rcheck/", real))[[1]][2]
   tests <- dirname(real)
   isOriginal <- is.na(checked) && basename(real) == "_snaps"
-  if (isOriginal && isPackage(dirname(dirname(tests)))) {
+  if (isOriginal && basename(dirname(tests)) == "tests" && isPackage(dirname(dirname(tests)))) {
     return(root)
   }
   package <- enclosingPackage(getwd())

@@ -24,11 +24,13 @@ perceptual <- measure(
   "at most 2 times"
 )
 
-cloud <- function(shift) function() plot(rnorm(50000) + (1:50000 == 25000) * shift, ylab = "y")
-x <- gdiff(list(control = cloud(0), test = cloud(0.5)), device = pdfDevice())
-stopifnot(startsWith(gdiffExplain(x)$detail, "geometry in the panel: 1 point moved"))
+cloud <- function(by) {
+  function() plot(rnorm(1e5) + by * runif(1e5), rnorm(1e5), xlim = c(-5, 5), ann = FALSE)
+}
+x <- gdiff(list(control = cloud(0), test = cloud(0.05)), device = pdfDevice())
+stopifnot(grepl("^geometry in the panel: [0-9]+ points moved, by up to 2", gdiffExplain(x)$detail))
 explain <- measure(
-  "`gdiffExplain()`, 50,000 points in a PDF",
+  "`gdiffExplain()`, 100,000 points in a PDF, all moved",
   "comparing it",
   fastest(function() gdiffExplain(x)),
   fastest(gdiffCompare),

@@ -2,7 +2,7 @@
 "use strict";
 
 /** The size of a thumbnail, as in the style sheet. */
-const THUMBNAIL = { width: 112, height: 84 };
+const THUMBNAIL = { width: 100, height: 72 };
 /** The thumbnails that a section shows until it is asked for more. */
 const THUMBNAILS = 120;
 

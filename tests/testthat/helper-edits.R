@@ -256,5 +256,6 @@ explainEdits <- function(system, cases, device = portableDevice()) {
 clausesOf <- function(detail) {
   headings <- sub(":.*", "", strsplit(detail, "; ", fixed = TRUE)[[1]])
   headings <- gsub("the |[0-9]+,? ?|and ", "", sub("axes", "axis", headings))
-  sub("(panel|strip|title|legend|caption)s", "\\1", trimws(headings))
+  headings <- sub("(panel|strip|title|legend|caption)s", "\\1", trimws(headings))
+  sub("layout in panel", "layout", headings)
 }

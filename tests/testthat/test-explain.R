@@ -125,7 +125,9 @@ test_that("rendering is claimed only for the same device, reproducible code and 
   resized <- function(...) gdiffExplain(versus(sized(cex.main = 0.63), sized(cex.main = 0.7), ...))
   expect_match(resized()$detail, "^style in the title: font size 7.56 -> 8.4")
   expect_equal(resized(session = localSession())$cause, "style")
-  onlyOnPng <- function() plot(1:14, 1:14, col = if (names(dev.cur()) %in% c("png", "quartz_off_screen")) 2 else 1)
+  onlyOnPng <- function() {
+    plot(1:14, 1:14, col = if (names(dev.cur()) %in% c("png", "quartz_off_screen")) 2 else 1)
+  }
   expect_equal(gdiffExplain(versus(scatter(), onlyOnPng))$cause, "pixels")
 })
 

@@ -197,7 +197,7 @@ test_that("ticks give a call that accepts just those files", {
   result <- everyStatus()
   page <- openReport(gdiffReport(result, "report.html"))
   # The failed job and the broken pair, then a group, then the failed job's page with old.png.
-  page$press("x", "j", "x", "j", "g", "j", "j", "j", "g")
+  page$press("j", "x", "j", "x", "j", "g", "j", "j", "j", "g")
   page$click(".row[title^='new.png'] input")
   page$click(".row[title^='spot2.png'] input")
   expect_true(any(page$each(".heading input", "e.indeterminate")))
@@ -270,4 +270,57 @@ test_that("the page says when files changed, the file is cut short, or nothing w
 
   page <- openReport(gdiffReport(gdiffCompare(), "report.html"))
   expect_equal(page$text("#result, #verdict"), c("failed", "No files were compared"))
+})
+
+test_that("the page opens on its groups, whose thumbnails lead to the pictures", {
+  inScratch()
+  pages <- function(changed) {
+    function() {
+      for (i in 1:6) {
+        par(mar = c(5, if (changed) 7 else 4, 4, 2))
+        plot(1:i, main = if (changed && i > 4) "New" else "Old", col = 1 + (changed && i <= 4))
+      }
+    }
+  }
+  x <- versus(pages(FALSE), pages(TRUE), device = portableDevice())
+  page <- openReport(gdiffReport(x, "report.html"))
+  expect_equal(page$style("#overview, #viewer", "display"), c("block", "none"))
+  expect_equal(page$text(".group .count"), c("2 pictures", "4 pictures"))
+  expect_equal(
+    page$text(".group .title > :first-child")[2],
+    "colour in the panel: #000000 -> #DF536B"
+  )
+  page$waitFor(".group:last-child .card:last-child canvas.drawn")
+  page$click(".group:last-child > label input")
+  expect_equal(page$each(".card input", "e.checked"), rep(c(FALSE, TRUE), c(2, 4)))
+  expect_equal(page$text("#ticked"), "4 files to accept")
+
+  # The title is outlined, and not all that the margin moved. Then the panel is.
+  page$click(".card button[title^='f-006']")
+  page$waitFor(".region")
+  widths <- function() {
+    page$each(".region", "e.offsetWidth / e.parentElement.parentElement.offsetWidth")
+  }
+  expect_equal(page$text("#detail [aria-pressed=true]"), 'text in the title: "Old" -> "New"')
+  expect_true(length(widths()) == 2 && all(widths() < 0.1))
+  page$click("#detail button:last-child")
+  expect_true(length(widths()) == 2 && all(widths() > 0.5))
+  page$press("Escape")
+  expect_equal(page$style("#overview, #viewer", "display"), c("block", "none"))
+})
+
+test_that("the changed pages of a long file that are not shown are listed", {
+  inScratch()
+  for (side in 1:2) {
+    pdf(c("old.pdf", "new.pdf")[side], 1, 1)
+    for (page in 1:20) {
+      grid::grid.newpage()
+      grid::grid.text(page, gp = grid::gpar(col = if (page == 17) 1 else side))
+    }
+    dev.off()
+  }
+  page <- openReport(gdiffReport(gdiffCompare("old.pdf", "new.pdf"), "report.html"))
+  page$waitFor("#note", "not shown")
+  expect_length(page$text("#pages option"), 12)
+  expect_equal(page$text("#note"), "These pages differ too, but are not shown: 13 to 16, 18 to 20.")
 })

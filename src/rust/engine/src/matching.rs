@@ -12,6 +12,9 @@ const CANDIDATES: usize = 64;
 /// Positions are kept in 32 bits, since a page may have millions of items.
 const NONE: u32 = u32::MAX;
 
+/// Positions in the old list, each with one in the new.
+type Pairs = Vec<(usize, usize)>;
+
 pub struct Matching<'a, T> {
     pub old: &'a [T],
     pub new: &'a [T],
@@ -101,7 +104,7 @@ impl<'a, T> Matching<'a, T> {
         search: Search<impl Fn(&T) -> [f64; 2], impl Fn(&T) -> [f64; 2]>,
         key: impl Fn(&T) -> u64,
         fits: impl Fn(&T, &T) -> bool,
-    ) -> Vec<(usize, usize)> {
+    ) -> Pairs {
         let Search { expected, actual, reach } = search;
         let cell = |coordinate: f64| (coordinate / (8.0 * reach + 0.01)).floor() as i64;
         let cell_key = |key: u64, x: i64, y: i64| digest(&[key, x as u64, y as u64]);
@@ -155,7 +158,7 @@ impl<'a, T> Matching<'a, T> {
     }
 
     /// The most pairs that keep their order, and the others.
-    pub fn split_by_order(&self) -> (Vec<(usize, usize)>, Vec<(usize, usize)>) {
+    pub fn split_by_order(&self) -> (Pairs, Pairs) {
         // For each length, the old position that ends the best increasing run of partners.
         let mut ends: Vec<u32> = Vec::new();
         let mut before = vec![NONE; self.old.len()];

@@ -41,11 +41,12 @@ impl<'p, 'a> Panels<'p, 'a> {
             let found = panels.find_map(|panel| Some(Ticks::of(panel, panel.labelled_axis(axis)?)));
             found.unwrap_or_default()
         });
-        let is_short = old.ticks.len().max(new.ticks.len()) <= MOST_LABELS;
+        let is_legible = old.ticks.len().max(new.ticks.len()) <= MOST_LABELS
+            && (old.ticks.len() == new.ticks.len() || !old.has_same_letters(&new));
         Evidence {
-            map: is_short.then(|| Map::of_ticks(&old.ticks, &new.ticks)).flatten(),
+            map: is_legible.then(|| Map::of_ticks(&old.ticks, &new.ticks)).flatten(),
             has_labels: !old.ticks.is_empty() && !new.ticks.is_empty(),
-            is_relabelled: !old.strings().eq(new.strings())
+            is_relabelled: !old.has_same_letters(&new)
                 && !old.ticks.is_empty()
                 && !new.ticks.is_empty(),
             offset: old.offset.max(new.offset),
@@ -132,8 +133,11 @@ impl<'a> Ticks<'a> {
         };
         (is_resized || self.labels.iter().zip(&other.labels).any(is_reset))
             && self.marks == other.marks
-            && (is_partial
-                || self.strings().flat_map(str::chars).eq(other.strings().flat_map(str::chars)))
+            && (is_partial || self.has_same_letters(other))
+    }
+
+    fn has_same_letters(&self, other: &Self) -> bool {
+        self.strings().flat_map(str::chars).eq(other.strings().flat_map(str::chars))
     }
 
     fn is_among(&self, other: &Self) -> bool {

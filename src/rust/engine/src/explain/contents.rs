@@ -1,25 +1,18 @@
 //! Compares what two panels hold, or two pages that have no panels.
-//!
-//! Content and drawing order count before position: in a dense cloud, some point always lands
-//! where another was.
 
 use crate::drawing::geometry::Rect;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::appearance::{note_changes, setting};
 use super::findings::Cause;
 use super::motion::{Motion, coordinates};
+use super::pairing::{self, Items, is_alike, is_on_same_spot};
 use super::parts::Place;
-use super::shape::{distance, length, span};
+use super::shape::{distance, encloses, length, same_area};
 use super::tally::{Note, Tally, Wording, noun};
 use super::words::{counted, short};
-use crate::drawing::{Item, digest};
-use crate::matching::{Matching, Search};
-
-/// With more items left than this, they are no longer tried one against another.
-const FEW: usize = 2000;
-
-type Items<'a, 'b> = Matching<'b, &'a Item>;
+use crate::drawing::{Item, Paint};
+use crate::matching::Matching;
 
 /// Notes the changes among the items that have a counterpart, and returns those that have none.
 pub fn compare<'a>(
@@ -29,21 +22,24 @@ pub fn compare<'a>(
     tally: &mut Tally,
 ) -> [Vec<&'a Item>; 2] {
     let mut matching = Matching::new(old, new);
-    let is_same = |a: &&Item, b: &&Item| motion.carries(a, b) && is_alike(a, b);
-    matching.by_position(is_same);
-    join_in_place(&mut matching, motion, Item::look, is_same);
-    let is_restacked = !matching.split_by_order().1.is_empty();
-    let unchanged = matching.pairs().count();
-    join_changed(&mut matching, motion);
+    pairing::join_unchanged(&mut matching, motion);
+    let is_unchanged = matching.pairs().count() == old.len().max(new.len());
+    pairing::join_changed(&mut matching, motion);
 
     let pairs = || matching.pairs().map(|(i, j)| (old[i], new[j]));
-    let is_sure = is_order_telling(pairs().filter(|(a, b)| !motion.carries(a, b)), motion);
+    // Items that are as far apart as random ones may have been shuffled, so their moves are unknown.
+    let is_sure = pairing::scatter(pairs().filter(|(a, b)| !motion.carries(a, b)), motion) < 0.6;
     for (a, b) in pairs() {
         let note = Note::pair(place, a, b);
-        note_changes(tally, &note);
+        let is_cut =
+            motion.has_new_scale() && (motion.reaches_edge(0, a) || motion.reaches_edge(1, b));
+        let fill = |item: &Item| item.style.fill.as_ref().map(Paint::content);
+        if !(is_cut && fill(a).is_some() && fill(a) == fill(b)) {
+            note_changes(tally, &note);
+        }
         note_geometry(tally, note, motion, is_sure);
     }
-    if is_restacked && unchanged == old.len().max(new.len()) {
+    if is_unchanged {
         for (i, j) in matching.split_by_order().1 {
             let phrase = "the same shapes are drawn in another order".into();
             let wording = Wording::Sentence { phrase, gist: "another drawing order" };
@@ -51,110 +47,6 @@ pub fn compare<'a>(
         }
     }
     note_unpaired(&matching, motion, place, tally)
-}
-
-fn is_alike(a: &Item, b: &Item) -> bool {
-    a.string() == b.string() && a.same_sort(b) && a.paintwork() == b.paintwork()
-}
-
-/// Pairs items that are in the same place, unless too few of their class are for it to be more
-/// than chance.
-fn join_in_place(
-    matching: &mut Items,
-    motion: &Motion,
-    class: impl Fn(&Item) -> u64,
-    fits: impl Fn(&&Item, &&Item) -> bool,
-) {
-    let (old, new) = (matching.old, matching.new);
-    let search = Search {
-        expected: |item: &&Item| motion.point(item.centre()),
-        actual: |item: &&Item| item.centre(),
-        reach: motion.tolerance() * if motion.is_still() { 1.0 } else { 2.0 },
-    };
-    let found = matching.nearby(search, |item| class(item), &fits);
-    let mut counts = FxHashMap::<u64, [usize; 3]>::default();
-    matching.free_old().for_each(|i| counts.entry(class(old[i])).or_default()[0] += 1);
-    matching.free_new().for_each(|j| counts.entry(class(new[j])).or_default()[1] += 1);
-    found.iter().for_each(|&(i, _)| counts.entry(class(old[i])).or_default()[2] += 1);
-    let is_chance = |item: &Item| {
-        // Sides with as many items each can be paired in order, so position must do better.
-        let [olds, news, found] = counts.get(&class(item)).copied().unwrap_or_default();
-        found > 0 && found * if olds == news { 2 } else { 10 } < olds.min(news)
-    };
-    found.into_iter().filter(|&(i, _)| !is_chance(old[i])).for_each(|(i, j)| matching.join(i, j));
-    // The centre of a label, or of a shape that the frame places, is not where its data would be.
-    let is_few = matching.free_old().count() <= FEW;
-    let may_stray = |item: &Item| item.is_text() || is_few && !is_chance(item);
-    matching.by_key(|item| may_stray(item).then(|| class(item)), fits);
-}
-
-/// Pairs the items that changed, from the surest likeness to the loosest.
-fn join_changed(matching: &mut Items, motion: &Motion) {
-    let back = motion.reversed();
-    let is_visible = |a: &&Item, b: &&Item| !(motion.hides(a) && back.hides(b));
-    let is_in_place = |a: &&Item, b: &&Item| a.same_sort(b) && motion.carries(a, b);
-    let is_concentric = |a: &&Item, b: &&Item| is_on_same_spot(a, b, motion);
-    let overlap = |a: &&Item, b: &&Item| distance(motion.area(a.bounds()), b.bounds()) < 1.0;
-    let shape = |item: &&Item| (!item.is_text()).then(|| item.content());
-
-    matching.all_in_step(|a, b| {
-        is_in_place(a, b) || is_concentric(a, b) || a.look() == b.look() && is_visible(a, b)
-    });
-    if matching.free_old().next().is_none() || matching.free_new().next().is_none() {
-        return;
-    }
-    join_in_place(matching, motion, Item::content, is_in_place);
-    matching.by_order(|item| item.is_symbol().then(|| item.paintwork()), is_concentric);
-    matching.by_order(|item| Some(item.look()), is_visible);
-    matching.by_order(|item| item.text().map(|_| item.content()), is_visible);
-    matching.by_key(|item| item.text().map(|_| item.content()), overlap);
-    matching.by_order(|item| item.text().map(|_| 0), overlap);
-    matching.by_key(|item| item.text().map(|_| 0), overlap);
-    if matching.free_old().count() <= FEW {
-        matching.by_key(|item| (!item.is_text()).then_some(0), is_in_place);
-        matching.by_key(|item| item.is_path().then_some(0), is_concentric);
-    }
-    matching.by_order(shape, |a, b| is_concentric(a, b) || is_similar(a, b, motion));
-    let outline = |item: &&Item| item.is_path().then(|| digest(&(item.noun(), item.paintwork())));
-    matching.by_order(outline, |a, b| overlap(a, b) && a.is_symbol() == b.is_symbol());
-    matching.by_order(|item| (!item.is_path()).then(|| digest(item.noun())), overlap);
-}
-
-/// Whether a symbol has become another at the same spot. A triangle's spot is off its centre.
-fn is_on_same_spot(a: &Item, b: &Item, motion: &Motion) -> bool {
-    let is_small = |item: &Item| item.is_path() && item.bounds().size().max_side() < 24.0;
-    let is_symbol = a.is_symbol() && (b.is_symbol() || is_small(b)) || b.is_symbol() && is_small(a);
-    let [from, to] = [a, b].map(|item| match &item.outline.points[..] {
-        [p, q, r] => [0, 1].map(|axis| f64::from(p[axis] + q[axis] + r[axis]) / 3.0),
-        _ => item.centre(),
-    });
-    is_symbol && (0..2).all(|axis| motion.may_shift(axis, [from[axis]; 2], to[axis] - from[axis]))
-}
-
-/// Whether two shapes cover much the same area.
-fn is_similar(a: &Item, b: &Item, motion: &Motion) -> bool {
-    let (before, after) = (motion.area(a.bounds()), b.bounds());
-    (0..2).all(|axis| {
-        let slack = 0.3 * length(before, axis).max(length(after, axis)) + 1.0;
-        (0..2).all(|end| (span(before, axis)[end] - span(after, axis)[end]).abs() <= slack)
-    })
-}
-
-/// Whether pairs made by order lie much closer than pairs made at random. If not, the items may
-/// have been shuffled, and how far each went is unknown.
-fn is_order_telling<'a>(
-    moved: impl Iterator<Item = (&'a Item, &'a Item)>,
-    motion: &Motion,
-) -> bool {
-    let symbols = moved.filter(|(a, _)| a.is_symbol()).take(FEW);
-    let spots: Vec<_> = symbols.map(|(a, b)| [motion.point(a.centre()), b.centre()]).collect();
-    let spread = |skip: usize| -> f64 {
-        let partners = spots.iter().cycle().skip(skip);
-        let apart =
-            spots.iter().zip(partners).map(|([a, _], [_, b])| (a[0] - b[0]).hypot(a[1] - b[1]));
-        apart.sum()
-    };
-    spots.len() < 8 || spread(0) < 0.6 * spread(spots.len() / 2)
 }
 
 fn note_geometry(tally: &mut Tally, note: Note, motion: &Motion, is_sure: bool) {
@@ -215,29 +107,22 @@ fn note_unpaired<'a>(
     tally: &mut Tally,
 ) -> [Vec<&'a Item>; 2] {
     let (old, new) = (matching.old, matching.new);
-    let mut left: [Vec<_>; 2] = [
-        matching
-            .free_old()
-            .filter(|&i| !is_stroke_of_symbol(old, i, |k| matching.partner(k).map(|j| new[j])))
-            .map(|i| old[i])
-            .collect(),
-        Vec::new(),
-    ];
-    let mut sources = vec![None; if matching.free_new().next().is_some() { new.len() } else { 0 }];
-    if !sources.is_empty() {
-        matching.pairs().for_each(|(i, j)| sources[j] = Some(old[i]));
-    }
-    left[1] = matching
-        .free_new()
-        .filter(|&j| !is_stroke_of_symbol(new, j, |k| sources[k]))
-        .map(|j| new[j])
-        .collect();
+    let is_resymboled = |&(i, j): &(usize, usize)| old[i].content() != new[j].content();
+    let resymboled: (FxHashSet<_>, FxHashSet<_>) = matching.pairs().filter(is_resymboled).unzip();
+    let whole = |side: usize, free: &mut dyn Iterator<Item = usize>| -> Vec<_> {
+        let (items, symbols) = ([old, new][side], [&resymboled.0, &resymboled.1][side]);
+        let is_piece = |&at: &usize| {
+            is_stroke_of(items, at, symbols) || is_cut_outline(items, at, side, motion)
+        };
+        free.filter(|at| !is_piece(at)).map(|at| items[at]).collect()
+    };
+    let mut left = [whole(0, &mut matching.free_old()), whole(1, &mut matching.free_new())];
 
     let mut counts = FxHashMap::<_, [usize; 2]>::default();
     let class = |item: &Item| (noun(place, item), item.paintwork());
     for (side, motion) in [motion, &motion.reversed()].into_iter().enumerate() {
         for item in left[side].extract_if(.., |item| motion.hides(item)) {
-            let verb = ["no longer in view", "newly in view"][side];
+            let verb = ["removed or now out of view", "added or now in view"][side];
             tally.note(Cause::Elements, Wording::Verb(verb), &Note::alone(place, side, item));
         }
         let marks = left[side].iter().filter(|item| item.is_mark());
@@ -266,17 +151,21 @@ fn note_unpaired<'a>(
     left
 }
 
-/// Whether an item is a further stroke of a symbol, such as a cross, that has a counterpart.
-fn is_stroke_of_symbol<'a>(
-    items: &[&Item],
-    index: usize,
-    partner: impl Fn(usize) -> Option<&'a Item>,
-) -> bool {
-    let own = items[index];
-    (index.saturating_sub(3)..items.len().min(index + 4)).any(|other| {
-        partner(other).is_some_and(|partner| partner.content() != items[other].content())
-            && own.bounds().size().max_side() < 24.0
-            && own.paintwork() == items[other].paintwork()
-            && distance(own.bounds(), items[other].bounds()) == 0.0
+/// Whether an item is a further stroke of one of the `symbols`, such as a cross.
+fn is_stroke_of(items: &[&Item], index: usize, symbols: &FxHashSet<usize>) -> bool {
+    let mut earlier = index.saturating_sub(3)..index;
+    earlier.any(|first| {
+        symbols.contains(&first) && pairing::is_further_stroke(items[first], items[index])
     })
+}
+
+/// A shape that the frame cuts is read as two, a fill and then an outline. Under another scale it
+/// may be whole.
+fn is_cut_outline(items: &[&Item], index: usize, side: usize, motion: &Motion) -> bool {
+    let (outline, fill) = (items[index], items[index.saturating_sub(1)]);
+    motion.has_new_scale()
+        && (outline.style.fill.is_none() && fill.style.stroke.is_none())
+        && motion.reaches_edge(side, fill)
+        && !same_area(fill.bounds(), motion.frames[side])
+        && encloses(fill.bounds().inflate(5.0, 5.0), outline.bounds())
 }

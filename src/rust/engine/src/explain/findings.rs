@@ -6,12 +6,12 @@ use crate::drawing::geometry::Rect;
 use serde::{Deserialize, Serialize};
 
 use super::parts::Part;
-use super::words::listed;
+use super::words::{first_of, listed};
 
 /// The phrases given for one cause in one place. Any more are only counted.
 const PHRASES: usize = 3;
 /// The causes and places that are given.
-const CLAUSES: usize = 10;
+pub const CLAUSES: usize = 10;
 
 /// Most serious first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
@@ -194,28 +194,16 @@ impl Findings {
         self.list.into_iter().map(show).collect()
     }
 
+    /// A clause for each cause and place, the most serious first.
     pub fn detail(&self) -> String {
-        describe(self.list.iter())
+        let mut clauses = BTreeMap::<_, Vec<String>>::new();
+        for finding in &self.list {
+            let place = (finding.rank(), finding.heading());
+            clauses.entry(place).or_default().push(finding.phrase_with_page());
+        }
+        let clauses = clauses.into_iter().map(|((.., heading), phrases)| {
+            format!("{heading}: {}", first_of(phrases, PHRASES, ", "))
+        });
+        first_of(clauses.collect(), CLAUSES, "; ")
     }
-}
-
-/// A clause for each cause and place, the most serious first.
-pub fn describe<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
-    let mut clauses = BTreeMap::<_, Vec<String>>::new();
-    for finding in findings {
-        let place = (finding.rank(), finding.heading());
-        clauses.entry(place).or_default().push(finding.phrase_with_page());
-    }
-    let clauses = clauses
-        .into_iter()
-        .map(|((.., heading), phrases)| format!("{heading}: {}", first_of(phrases, PHRASES, ", ")));
-    first_of(clauses.collect(), CLAUSES, "; ")
-}
-
-fn first_of(mut texts: Vec<String>, most: usize, separator: &str) -> String {
-    if texts.len() > most {
-        let more = texts.drain(most..).count();
-        texts.push(format!("and {more} more"));
-    }
-    texts.join(separator)
 }

@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::findings::{Cause, Finding, Findings, describe};
+use super::findings::{CLAUSES, Cause, Finding, Findings};
 use super::parts::Part;
+use super::words::{first_of, listed};
 
 /// The groups that are searched for a picture whose changes match none exactly.
 const SEARCHED: usize = 200;
@@ -74,7 +75,11 @@ fn changes_of(picture: &Findings) -> Changes<'_> {
             && matches!(finding.cause, Cause::Geometry | Cause::Elements)
     });
     let own = picture.main().filter(|finding| !(has_new_data && finding.cause == Cause::Layout));
-    own.map(|finding| ((finding.cause, finding.part, finding.gist.as_str()), finding)).collect()
+    own.map(|finding| (change_of(finding), finding)).collect()
+}
+
+fn change_of(finding: &Finding) -> Change<'_> {
+    (finding.cause, finding.part, &finding.gist)
 }
 
 impl Group<'_> {
@@ -114,18 +119,24 @@ impl Group<'_> {
         if details.iter().all(|detail| *detail == details[0]) {
             return details[0].clone();
         }
-        let general = self.changes.iter().map(|(&(cause, part, gist), &example)| {
-            let all = self.members.iter().flat_map(|&member| &pictures[member].list);
-            let mut alike = all.filter(|other| {
-                (other.cause, other.part, other.gist.as_str()) == (cause, part, gist)
-            });
-            let phrase = if alike.all(|other| other.phrase == example.phrase) {
-                &example.phrase
-            } else {
-                gist
-            };
-            Finding { part, followed: example.followed, ..Finding::new(cause, phrase.into()) }
+        let mut places = BTreeMap::<_, Vec<String>>::new();
+        for (&change, &example) in &self.changes {
+            let mut alike = self.members.iter().flat_map(|&member| &pictures[member].list);
+            let is_shared =
+                alike.all(|own| change_of(own) != change || own.phrase == example.phrase);
+            // A setting's phrase also says which items have it.
+            let is_setting = !example.property.is_empty() && example.cause != Cause::Text;
+            let phrase = if is_shared && !is_setting { &example.phrase } else { &example.gist };
+            let part = example.part.filter(|_| !example.followed);
+            places
+                .entry((example.cause, phrase))
+                .or_default()
+                .extend(part.map(|part| part.name().into()));
+        }
+        let clauses = places.into_iter().map(|((cause, phrase), parts)| match parts.is_empty() {
+            true => format!("{}: {phrase}", cause.name()),
+            false => format!("{} in the {}: {phrase}", cause.name(), listed(&parts)),
         });
-        describe(general.collect::<Vec<_>>().iter())
+        first_of(clauses.collect(), CLAUSES, "; ")
     }
 }

@@ -7,7 +7,7 @@ use crate::drawing::geometry::Rect;
 use super::findings::Cause;
 use super::layout::strings;
 use super::parts::{Part, Place, Plot, Side};
-use super::shape::{gap, hull, length, middle, span};
+use super::shape::{distance, gap, hull, length, middle, span};
 use super::surround::{Shift, Surround};
 use super::tally::Tally;
 use crate::drawing::{Item, digest};
@@ -40,17 +40,23 @@ pub fn compare<'a>(
         let (sides, place) = ([&old.legends[i][..], &new.legends[j]], place_of(old, i));
         surround.compare(sides, place, None);
         let areas = sides.map(area_of);
-        let [from, to] = [0, 1].map(|side| position(areas[side], plots[side].hull()));
-        let is_inside =
-            [0, 1].iter().all(|&side| plots[side].hull().contains(areas[side].center()));
+        let [from, to] =
+            [0, 1].map(|side| position(areas[side], reference(plots[side], areas[side])));
+        let is_inside = [0, 1]
+            .iter()
+            .all(|&side| reference(plots[side], areas[side]).contains(areas[side].center()));
         let has_jumped = (0..2).any(|axis| gap(areas[0], areas[1], axis) > shift.edges[axis]);
+        let stretches = |axis: usize| {
+            shift.edges[axis] > shift.tolerance
+                && length(areas[0], axis) > 0.7 * length(old.hull(), axis)
+        };
         if from != to && (!is_inside || has_jumped && !shift.is_rearranged) {
             let phrase = format!("moved from {from} to {to}");
             tally.say(Cause::Geometry, phrase, "moved to another side", place, sides);
             areas.iter().for_each(|area| surround.grow(place, area.size()));
             surround.excuse(place);
-        } else if is_inside && shift.is_rescaled {
-            // It may be placed by the data's coordinates.
+        } else if is_inside && shift.is_rescaled || (0..2).any(stretches) {
+            // It may be placed by the data's coordinates, or be as long as the panel.
             surround.excuse(place);
         }
     }
@@ -58,6 +64,13 @@ pub fn compare<'a>(
 
 fn place_of(plot: &Plot, index: usize) -> Place {
     Part::Legend.numbered(index, plot.legends.len() > 1)
+}
+
+/// What a legend's position is told by: all the panels, or the nearest if it is among them.
+fn reference(plot: &Plot, legend: Rect) -> Rect {
+    let frames = plot.panels.iter().map(|panel| panel.frame);
+    let nearest = frames.min_by(|&a, &b| distance(a, legend).total_cmp(&distance(b, legend)));
+    nearest.filter(|_| plot.hull().contains(legend.center())).unwrap_or(plot.hull())
 }
 
 fn area_of(legend: &[&Item]) -> Rect {

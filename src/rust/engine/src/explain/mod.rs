@@ -3,6 +3,7 @@
 
 mod appearance;
 mod axis;
+mod carry;
 mod contents;
 mod diff;
 mod file;
@@ -13,6 +14,7 @@ mod legend;
 mod motion;
 mod order;
 mod page;
+mod pairing;
 mod parts;
 mod pixels;
 mod plots;

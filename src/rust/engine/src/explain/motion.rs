@@ -1,29 +1,31 @@
 //! How a panel's contents are expected to move, given how its frame and its axes did.
 
-use crate::drawing::geometry::{Rect, Vec2};
+use crate::drawing::geometry::Rect;
 use rustc_hash::FxHashMap;
 
 use super::scale::{Line, Map};
-use super::shape::{Span, TOUCHING, distance, length, span};
+use super::shape::{Span, TOUCHING, distance, span};
 use crate::drawing::Item;
 
 /// The error, in points, of a map that was worked out from rounded coordinates.
 const MAP_ERROR: f64 = 0.12;
+/// How far into a frame R's graphics systems put the smallest and largest value, as a share of it.
+const EXTREMES: std::ops::Range<f64> = 0.033..0.07;
 /// The items that are used to fit and to test a map.
 const SAMPLE: usize = 200;
-/// The longest side of an arrowhead, which keeps its size as its shaft turns.
-const ARROWHEAD: f64 = 30.0;
-/// The widest gap between a point and a line that leads to it.
-const LINK_GAP: f64 = 10.0;
 
 #[derive(Clone)]
 pub struct Motion {
-    frames: [Rect; 2],
+    pub frames: [Rect; 2],
     /// For each axis, the map of whatever is placed by the frame.
     by_frame: [Map; 2],
     /// The same for whatever is placed by its data, on an axis that was rescaled.
     by_data: [Option<Map>; 2],
+    /// Whether the contents went with that map rather than with the frame.
+    follows_data: [bool; 2],
     is_still: bool,
+    /// Whether the frames are exact, and so hide what lies beyond them.
+    pub is_clipped: bool,
     tolerance: f64,
 }
 
@@ -39,7 +41,15 @@ pub struct Evidence {
 impl Motion {
     pub fn still(frames: [Rect; 2], tolerance: f64) -> Self {
         let by_frame = [Line::SAME; 2].map(Map::Linear);
-        Self { frames, by_frame, by_data: [None, None], is_still: true, tolerance }
+        Self {
+            frames,
+            by_frame,
+            by_data: [None, None],
+            follows_data: [false; 2],
+            is_still: true,
+            is_clipped: false,
+            tolerance,
+        }
     }
 
     /// `is_exact` says whether the frames can be trusted.
@@ -50,7 +60,7 @@ impl Motion {
         contents: [&[&Item]; 2],
         tolerance: f64,
     ) -> Self {
-        let mut motion = Self::still(frames, tolerance);
+        let mut motion = Self { is_clipped: is_exact, ..Self::still(frames, tolerance) };
         let sample = sample(contents);
         for (axis, evidence) in evidence.iter().enumerate() {
             let [from, to] = frames.map(|frame| span(frame, axis));
@@ -79,6 +89,8 @@ impl Motion {
                 2.0 * MAP_ERROR + if fit.is_some() { 0.0 } else { stretch * evidence.offset };
             let by_data =
                 fit.or(evidence.map.clone()).filter(|map| parts(map, &by_frame, from) > slack);
+            motion.follows_data[axis] =
+                by_data.as_ref().is_some_and(|map| votes(map) > votes(&by_frame));
             motion.is_still &= !is_resized && by_data.is_none();
             (motion.by_frame[axis], motion.by_data[axis]) = (by_frame, by_data);
         }
@@ -103,6 +115,10 @@ impl Motion {
         self.by_data[axis].is_some()
     }
 
+    pub fn has_new_scale(&self) -> bool {
+        self.is_rescaled(0) || self.is_rescaled(1)
+    }
+
     pub fn tolerance(&self) -> f64 {
         self.tolerance
     }
@@ -111,8 +127,13 @@ impl Motion {
         self.by_data[axis].as_ref().unwrap_or(&self.by_frame[axis])
     }
 
-    fn maps(&self, axis: usize) -> impl Iterator<Item = &Map> {
-        self.by_data[axis].iter().chain([&self.by_frame[axis]])
+    /// The maps that something at this position may follow. The largest value stays where it is in
+    /// the frame however much it grows, so there the frame's map would hide a change to the data.
+    pub fn maps(&self, axis: usize, position: f64) -> impl Iterator<Item = &Map> {
+        let [low, high] = span(self.frames[0], axis);
+        let depth = (position - low).min(high - position) / (high - low);
+        let is_data = self.follows_data[axis] && (!self.is_clipped || EXTREMES.contains(&depth));
+        self.by_data[axis].iter().chain((!is_data).then_some(&self.by_frame[axis]))
     }
 
     pub fn point(&self, point: [f64; 2]) -> [f64; 2] {
@@ -127,98 +148,7 @@ impl Motion {
     /// Whether the new axes have no room for an old item.
     pub fn hides(&self, item: &Item) -> bool {
         let inner = self.frames[1].inflate(-TOUCHING, -TOUCHING);
-        self.by_data.iter().any(Option::is_some) && distance(self.area(item.bounds()), inner) > 0.0
-    }
-
-    /// Whether `new` is where `old` should now be, in the shape that it should have.
-    pub fn carries(&self, old: &Item, new: &Item) -> bool {
-        if old.is_text() {
-            let reach = old.extent.inflate(old.em(), old.em());
-            let starts = old.outline.points.first().zip(new.outline.points.first());
-            return starts.is_some_and(|(a, b)| {
-                (0..2).all(|i| self.may_shift(i, span(reach, i), f64::from(b[i] - a[i])))
-            });
-        }
-        if self.is_still {
-            return old.same_place(new, self.tolerance as f32);
-        }
-        let is_built_alike = old.outline.verbs == new.outline.verbs
-            && old.outline.points.len() == new.outline.points.len();
-        is_built_alike
-            && ((0..2).all(|axis| self.carries_along(axis, old, new))
-                || self.is_arrowhead(old, new)
-                || self.is_link(old, new))
-            || self.is_redrawn(old, new, is_built_alike)
-    }
-
-    /// Whether something that keeps its size, and is anchored within `range`, can move so far.
-    pub fn may_shift(&self, axis: usize, range: Span, shift: f64) -> bool {
-        self.maps(axis).any(|map| {
-            let mut misses = steps(range).map(|anchor| map.at(anchor) - anchor - shift);
-            misses.clone().any(|miss| miss <= self.tolerance)
-                && misses.any(|miss| miss >= -self.tolerance)
-        })
-    }
-
-    fn takes(&self, axis: usize, [from, to]: [f64; 2]) -> bool {
-        self.maps(axis).any(|map| (map.at(from) - to).abs() <= self.tolerance)
-    }
-
-    fn carries_along(&self, axis: usize, old: &Item, new: &Item) -> bool {
-        let pairs = || coordinates(old, new).map(|pair| pair.map(|point| point[axis]));
-        let shift = pairs().next().map_or(0.0, |[from, to]| to - from);
-        pairs().all(|pair| self.takes(axis, pair))
-            || pairs().all(|[from, to]| (to - from - shift).abs() <= self.tolerance)
-                && self.may_shift(axis, span(old.bounds(), axis), shift)
-    }
-
-    fn is_arrowhead(&self, old: &Item, new: &Item) -> bool {
-        let is_small = |item: &Item| item.bounds().size().max_side() < ARROWHEAD;
-        let tip = coordinates(old, new).nth(1).filter(|_| old.outline.points.len() == 3);
-        tip.is_some_and(|[from, to]| (0..2).all(|axis| self.takes(axis, [from[axis], to[axis]])))
-            && is_small(old)
-            && is_small(new)
-    }
-
-    /// Whether it is a line between two points that stops short of each by a fixed gap.
-    fn is_link(&self, old: &Item, new: &Item) -> bool {
-        let (&[a, b], &[c, d]) = (&old.outline.points[..], &new.outline.points[..]) else {
-            return false;
-        };
-        let [first, last] = [[a, c], [b, d]].map(|[from, to]| {
-            let expected = self.point(from.map(f64::from));
-            Vec2::new(f64::from(to[0]) - expected[0], f64::from(to[1]) - expected[1])
-        });
-        let slack = if self.by_data.iter().any(Option::is_some) { 1.0 } else { 0.0 };
-        first.hypot() < LINK_GAP
-            && (first + last).hypot() <= 2.0 * self.tolerance + slack * first.hypot()
-    }
-
-    /// Whether it is one line or area that the frame cuts elsewhere, or one smooth curve that is
-    /// flattened into another number of pieces. Their corners cannot be compared.
-    fn is_redrawn(&self, old: &Item, new: &Item, is_built_alike: bool) -> bool {
-        let (before, after) = (self.area(old.bounds()), new.bounds());
-        let reaches_edge = |item: &Item, frame: Rect| {
-            !item.is_symbol() && !frame.inflate(-0.1, -0.1).contains_rect(item.bounds())
-        };
-        let is_cut = reaches_edge(old, self.frames[0]) || reaches_edge(new, self.frames[1]);
-        if is_cut && (!is_built_alike || self.by_data.iter().any(Option::is_some)) {
-            // Only the part that both sides show must agree.
-            let shared = self.area(self.frames[0]).intersect(self.frames[1]);
-            let [before, after] = [before, after].map(|area| area.intersect(shared));
-            let is_like = |axis| {
-                let slack = 0.25 * length(before, axis).max(length(after, axis)) + TOUCHING;
-                (0..2).all(|end| (span(before, axis)[end] - span(after, axis)[end]).abs() <= slack)
-            };
-            return (0..2).all(is_like);
-        }
-        let is_curve = old.outline.points.len().min(new.outline.points.len()) > 16;
-        let is_level =
-            |axis| (0..2).all(|end| (span(before, axis)[end] - span(after, axis)[end]).abs() < 0.3);
-        is_curve
-            && !is_built_alike
-            && self.by_data.iter().all(Option::is_none)
-            && (0..2).all(is_level)
+        self.is_clipped && self.has_new_scale() && distance(self.area(item.bounds()), inner) > 0.0
     }
 }
 
@@ -234,7 +164,7 @@ fn parts(a: &Map, b: &Map, range: Span) -> f64 {
 }
 
 /// Positions through a range, enough to follow a curved map.
-fn steps([low, high]: Span) -> impl Iterator<Item = f64> + Clone {
+pub fn steps([low, high]: Span) -> impl Iterator<Item = f64> + Clone {
     (0..=8).map(move |step| low + (high - low) * f64::from(step) / 8.0)
 }
 

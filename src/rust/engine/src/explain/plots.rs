@@ -68,7 +68,7 @@ impl<'p, 'a> Plots<'p, 'a> {
         for &(i, j) in &pairs {
             self.compare_panels(Panels { plots: self.plots, indices: [i, j] }, is_rearranged);
         }
-        self.compare_titles();
+        self.compare_titles(is_rearranged);
         let frames = pairs.iter().map(|&(i, j)| [old.panels[i].frame, new.panels[j].frame]);
         let shift = Shift {
             edges: layout::edge_shifts(&frames.collect::<Vec<_>>()),
@@ -136,13 +136,15 @@ impl<'p, 'a> Plots<'p, 'a> {
     }
 
     /// Title with title, caption with caption, and so on.
-    fn compare_titles(&mut self) {
+    fn compare_titles(&mut self, is_rearranged: bool) {
         let places =
             self.plots.map(|plot| BTreeSet::from_iter(plot.surround.iter().map(|own| own.0)));
         let of_part =
             |side: usize, part| places[side].iter().filter(move |place| place.part == part);
         // The numbers count only if both sides have the same ones.
-        let general = |place: Place| match of_part(0, place.part).eq(of_part(1, place.part)) {
+        let general = |place: Place| match !is_rearranged
+            && of_part(0, place.part).eq(of_part(1, place.part))
+        {
             true => place,
             false => Place { number: None, ..place },
         };

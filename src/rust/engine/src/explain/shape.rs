@@ -7,7 +7,7 @@ use crate::drawing::{Item, Kind, Paint, digest};
 /// Edges this close, in points, are meant to be one edge.
 pub const TOUCHING: f64 = 0.6;
 /// The largest plotting symbol that is not a circle, in points.
-const SYMBOL: f64 = 24.0;
+pub const SYMBOL: f64 = 24.0;
 
 pub type Span = [f64; 2];
 

@@ -150,7 +150,9 @@ impl<'a> Surround<'a> {
         for pair in &pairs {
             let [a, b] = pair.items;
             // A colour bar that is laid on its side is another image.
-            if !(pair.is_noted || self.excused.contains(&pair.place) && a.noun() == "image") {
+            let [was_level, is_level] =
+                pair.items.map(|item| item.bounds().width() > item.bounds().height());
+            if !(pair.is_noted || a.noun() == "image" && was_level != is_level) {
                 note_changes(tally, &Note::pair(pair.place, a, b));
             }
             if (a.is_text() || pair.has_own_size()) && !same_size(a, b, 0.05) {
@@ -261,7 +263,8 @@ impl Pair<'_> {
         [0, 1].map(|axis| {
             let [from, to] = [a, b].map(|area| span(area, axis));
             let [first, last] = [to[0] - from[0], to[1] - from[1]];
-            let is_free = self.free_axis == Some(axis) || first * last <= 0.0;
+            let is_turned = !self.items[0].same_angle(self.items[1]);
+            let is_free = self.free_axis == Some(axis) || first * last <= 0.0 || is_turned;
             let is_reset =
                 self.items[0].is_text() && !same_size(self.items[0], self.items[1], 0.05);
             match () {

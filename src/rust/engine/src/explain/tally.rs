@@ -67,7 +67,8 @@ pub fn noun(place: Place, item: &Item) -> &'static str {
     }
 }
 
-type Key = (Cause, Option<Part>, Wording);
+/// The last field keeps the labels that came, went or moved apart from the shapes.
+type Key = (Cause, Option<Part>, Wording, bool);
 
 struct Entry {
     key: Key,
@@ -95,7 +96,8 @@ impl Tally {
     }
 
     pub fn note(&mut self, cause: Cause, wording: Wording, note: &Note) {
-        let position = self.position((cause, note.place.part, wording), note);
+        let is_label = note.noun == "label" && matches!(wording, Wording::Verb(_));
+        let position = self.position((cause, note.place.part, wording, is_label), note);
         self.entries[position].add(note);
     }
 
@@ -229,7 +231,7 @@ impl Entry {
 
     fn finding(self, is_varied: bool, pages: [Rect; 2]) -> Finding {
         let (phrase, gist) = self.phrase_and_gist(is_varied);
-        let (cause, part, wording) = &self.key;
+        let (cause, part, wording, _) = &self.key;
         let (property, subject) = match wording {
             Wording::Setting(setting) if !is_varied => {
                 (setting.property, subject(*part, setting.property, &setting.from))
@@ -240,7 +242,9 @@ impl Entry {
         };
         let areas = [0, 1].map(|side| {
             let own = &self.areas[side];
-            let whole = own.iter().copied().reduce(|a, b| a.union(b)).filter(|_| own.len() > AREAS);
+            let is_one = own.len() > AREAS
+                || matches!(wording, Wording::Sentence { .. }) && self.numbers.len() < 2;
+            let whole = own.iter().copied().reduce(|a, b| a.union(b)).filter(|_| is_one);
             let shown = whole.map_or(own.clone(), |whole| vec![whole]);
             shown.into_iter().map(|area| area_on(pages[side], area)).collect()
         });

@@ -81,3 +81,12 @@ pub fn edit(old: &str, new: &str) -> String {
         [_, added] => format!("labels now have \"{added}\""),
     }
 }
+
+/// The first few texts joined, and the number of the others.
+pub fn first_of(mut texts: Vec<String>, most: usize, separator: &str) -> String {
+    if texts.len() > most {
+        let more = texts.drain(most..).count();
+        texts.push(format!("and {more} more"));
+    }
+    texts.join(separator)
+}

@@ -170,7 +170,12 @@ fn label_row(
     let is_centred = |index: usize| {
         (middle(items[index].extent, along) - middle(frame.area, along)).abs() < items[index].em()
     };
-    let is_title = row.iter().all(|&index| is_centred(index)) && ticks.len() != 1;
+    // Labels that touch are read as one long word.
+    let is_run_together = |index: usize| {
+        let covered = ticks.iter().filter(|&&tick| is_within(tick, range(index))).count();
+        covered > 2 && !items[index].string().contains(' ')
+    };
+    let is_title = ticks.len() != 1 && row.iter().all(|&i| is_centred(i) && !is_run_together(i));
     let is_stray =
         !side.is_usual() && 2 * row.iter().filter(|&&i| has_tick(i)).count() <= ticks.len().min(3);
     if is_title || is_stray { Vec::new() } else { row }

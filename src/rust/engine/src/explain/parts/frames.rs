@@ -22,11 +22,13 @@ pub struct Frame {
     pub area: Rect,
     pub is_exact: bool,
     strips: Vec<Rect>,
+    /// The plots that are set into it, with their axes.
+    insets: Vec<Rect>,
 }
 
 impl Frame {
     fn new(area: Rect, is_exact: bool) -> Self {
-        Self { area, is_exact, strips: Vec::new() }
+        Self { area, is_exact, strips: Vec::new(), insets: Vec::new() }
     }
 
     /// With the strips that touch it.
@@ -38,7 +40,9 @@ impl Frame {
     }
 
     pub fn holds(&self, item: &Item) -> bool {
-        (0..2).all(|axis| is_within(item.centre()[axis], span(self.area, axis)))
+        let centre = item.bounds().center();
+        self.area.inflate(TOUCHING, TOUCHING).contains(centre)
+            && !self.insets.iter().any(|inset| inset.contains(centre))
     }
 
     pub fn has_in_strip(&self, item: &Item) -> bool {
@@ -127,7 +131,8 @@ pub fn find(drawing: &Drawing) -> Vec<Frame> {
             frames.push(Frame::new(clip, true));
         }
     }
-    boxes.into_iter().for_each(|area| _ = add_strip(&mut frames, area, TOUCHING, &texts));
+    boxes.iter().for_each(|&area| _ = add_strip(&mut frames, area, TOUCHING, &texts));
+    add_insets(&mut frames, &boxes);
     in_reading_order(frames)
 }
 
@@ -209,6 +214,20 @@ fn add_strip(frames: &mut [Frame], area: Rect, reach: f64, texts: &[&Item]) -> b
     let Some((index, _)) = nearest.filter(|_| has_text()) else { return false };
     frames[index].strips.push(area);
     true
+}
+
+/// An inset reaches as far as its background, if it has one.
+fn add_insets(frames: &mut [Frame], boxes: &[Rect]) {
+    let areas: Vec<_> = frames.iter().map(|frame| frame.area).collect();
+    let surrounds = |outer: Rect, inner: Rect| encloses(outer, inner) && !same_area(outer, inner);
+    for frame in frames {
+        for &inner in areas.iter().filter(|&&inner| surrounds(frame.area, inner)) {
+            let mut behind = boxes.iter().copied();
+            let background =
+                behind.find(|&area| surrounds(frame.area, area) && surrounds(area, inner));
+            frame.insets.push(background.unwrap_or(inner.inflate(STANDOFF, STANDOFF)));
+        }
+    }
 }
 
 fn in_reading_order(mut frames: Vec<Frame>) -> Vec<Frame> {

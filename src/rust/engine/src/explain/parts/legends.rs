@@ -75,7 +75,9 @@ impl Search<'_> {
                 return true;
             }
             let (own, em) = (item.bounds(), item.em());
-            let [across, down] = [0, 1].map(|axis| gap(area, own, axis));
+            // A short label can be far from its key, if it is in a column with long ones.
+            let column = self.column(index, is_ahead).unwrap_or(own);
+            let [across, down] = [gap(area, column, 0), gap(area, own, 1)];
             let is_near = match item.is_text() {
                 true => down == 0.0 && across < 4.0 * em || down < 0.95 * em && across < 2.0 * em,
                 // The keys of a level legend have their labels between them.
@@ -95,6 +97,16 @@ impl Search<'_> {
             } else {
                 return run;
             }
+        }
+    }
+
+    /// The box of the labels from `index` on, or back, that start level with it.
+    fn column(&self, index: usize, is_ahead: bool) -> Option<Rect> {
+        let left = self.items[index].extent.x0;
+        let is_aligned = |item: &&Item| item.is_text() && (item.extent.x0 - left).abs() <= TOUCHING;
+        match is_ahead {
+            true => hull(self.items[index..].iter().take(LONGEST).take_while(is_aligned)),
+            false => hull(self.items[..=index].iter().rev().take(LONGEST).take_while(is_aligned)),
         }
     }
 

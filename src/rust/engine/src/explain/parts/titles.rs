@@ -79,7 +79,9 @@ impl<'a> Block<'a> {
     /// Its nearest panel. Base graphics clips a title to its own figure, which settles the matter.
     fn panel(&self, plot: &Plot, outers: &[Rect]) -> usize {
         let remoteness = |panel: usize| {
-            let is_elsewhere = !encloses(self.first.clip, plot.panels[panel].frame);
+            // Text over a panel, and yet not its own, belongs to an inset.
+            let frame = plot.panels[panel].frame;
+            let is_elsewhere = !encloses(self.first.clip, frame) || encloses(frame, self.area);
             distance(outers[panel], self.area) + if is_elsewhere { 1e6 } else { 0.0 }
         };
         (0..outers.len()).min_by(|&a, &b| remoteness(a).total_cmp(&remoteness(b))).unwrap_or(0)
