@@ -1,21 +1,24 @@
 # The one browser of a call. It starts when first needed, and is gone when the function that owns
 # `frame` returns. It has:
-#   connect()  gives the connection to it, after starting another browser if that was lost
-#   logins     the logins that have been run: see logIn()
+#   connect(hasLogin)  gives the connection to it. Another browser starts if that was lost, or if
+#                      `hasLogin` changes, since a login's cookies must stay with their port
+#   logins             the logins that have been run: see logIn()
 localBrowser <- function(frame = parent.frame()) {
   force(frame)
   browser <- new.env()
   connection <- NULL
-  browser$connect <- function() {
-    if (is.null(connection) || !connection$is_active()) {
-      connection <<- startBrowser(frame)
+  bindsCookies <- FALSE
+  browser$connect <- function(hasLogin = bindsCookies) {
+    if (is.null(connection) || !connection$is_active() || hasLogin != bindsCookies) {
+      bindsCookies <<- hasLogin
+      connection <<- startBrowser(frame, if (hasLogin) "--enable-features=EnablePortBoundCookies")
     }
     connection
   }
   browser
 }
 
-startBrowser <- function(frame) {
+startBrowser <- function(frame, extraFlags) {
   path <- findBrowser()
   profile <- scratchDirectory("browser")
   withr::defer(removeDirectory(profile), frame)
@@ -30,7 +33,8 @@ startBrowser <- function(frame) {
       hint = "To use another, set the environment variable CHROMOTE_CHROME to its path."
     )
   }
-  chrome <- tryCatch(newChrome(path, browserFlags(profile)), error = cannotStart)
+  flags <- browserFlags(profile, given = c(extraFlags, chromote::get_chrome_args()))
+  chrome <- tryCatch(newChrome(path, flags), error = cannotStart)
   connection <- NULL
   withr::defer(stopChrome(chrome, connection), frame)
   connection <- tryCatch(connectTo(chrome), error = cannotStart)
@@ -100,11 +104,7 @@ findBrowser <- function() {
 }
 
 # gdiff's own, and then those that chromote or its user has `given`.
-browserFlags <- function(
-  profile,
-  user = Sys.info()[["effective_user"]],
-  given = chromote::get_chrome_args()
-) {
+browserFlags <- function(profile, user = Sys.info()[["effective_user"]], given = NULL) {
   samePixels <- c(
     "--force-color-profile=srgb",
     "--hide-scrollbars",
@@ -144,10 +144,7 @@ browserFlags <- function(
     "--password-store=basic",
     "--use-mock-keychain"
   )
-  # The browser reads only the last such list.
-  isFeatureList <- grepl("^--disable-features=", given)
-  unusedFeatures <- c(unusedFeatures, sub("^[^=]*=", "", given[isFeatureList]))
-  unique(c(
+  flags <- unique(c(
     # Chromium refuses to start its sandbox as root.
     if (user == "root") "--no-sandbox",
     # Or a chart on disk could not load its data, nor say what its errors are.
@@ -157,7 +154,13 @@ browserFlags <- function(
     everyTabRuns,
     nothingElse,
     paste0("--disable-features=", paste(unusedFeatures, collapse = ",")),
-    given[!isFeatureList],
-    "about:blank"
+    given
   ))
+  # The browser reads only the last list of each kind.
+  for (start in c("--disable-features=", "--enable-features=")) {
+    isList <- startsWith(flags, start)
+    joined <- paste(substring(flags[isList], nchar(start) + 1), collapse = ",")
+    flags <- c(flags[!isList], if (any(isList)) paste0(start, joined))
+  }
+  c(flags, "about:blank")
 }

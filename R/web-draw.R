@@ -10,7 +10,8 @@ drawSide.webSource <- function(source, side, settings) {
   }
   browser <- settings$browser
   info <- describeThisSession()
-  info$browser <- browser$connect()$Browser$getVersion(timeout_ = 60)$product
+  hasLogin <- any(lengths(lapply(source$shots, `[[`, "login")) > 0)
+  info$browser <- browser$connect(hasLogin)$Browser$getVersion(timeout_ = 60)$product
   shots <- serveObjects(source$shots, side, settings, environment())
   outcomes <- runShots(browser, shots, settings, side$stage, takeShot)
 

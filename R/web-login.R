@@ -48,8 +48,10 @@ takeLogin <- function(tab) {
 }
 
 restoreLogin <- function(tab, state) {
-  fields <- c("name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "partitionKey")
-  cookies <- lapply(state$cookies, function(cookie) cookie[intersect(fields, names(cookie))])
+  state <- movedToPort(state, originOf(tab$shot$login$pages[[1]]$url), originOf(tab$shot$url))
+  # Without its expiry, a cookie lasts for as long as the tab.
+  derived <- c("size", "session", "expires", "partitionKeyOpaque")
+  cookies <- lapply(state$cookies, function(cookie) cookie[setdiff(names(cookie), derived)])
   tab$send(
     "Storage.setCookies",
     cookies = cookies,
@@ -59,6 +61,22 @@ restoreLogin <- function(tab, state) {
     andThen(inTurn(names(state$storage), function(origin) {
       openBlankPage(tab, origin) |> andThen(askPage(tab, "writeStorage", state$storage[[origin]]))
     }))
+}
+
+# One login can serve two copies of a site on one host, such as the apps that gdiff starts.
+movedToPort <- function(state, from, to) {
+  withoutPort <- function(origin) sub(":[0-9]+$", "", origin)
+  portOf <- function(origin) {
+    default <- if (startsWith(origin, "https")) 443 else 80
+    if (origin == withoutPort(origin)) default else as.numeric(sub(".*:", "", origin))
+  }
+  if (from == to || withoutPort(from) != withoutPort(to)) {
+    return(state)
+  }
+  own <- Filter(function(cookie) isTRUE(cookie$sourcePort == portOf(from)), state$cookies)
+  state$cookies <- c(lapply(own, replace, "sourcePort", portOf(to)), state$cookies)
+  state$storage[[to]] <- state$storage[[to]] %||% state$storage[[from]]
+  state
 }
 
 typingSteps <- function(page) Filter(function(step) step$action == "type", page$steps)

@@ -33,16 +33,25 @@ localPrivateSite <- function(env = parent.frame()) {
 test_that("a login runs once, and every page starts with what it stored", {
   inSite()
   site <- localPrivateSite()
+  leaked <- "never asked"
+  other <- localServer(list("/" = function(request) {
+    leaked <<- request$HTTP_COOKIE
+    httpReply("")
+  }))
   htmlFile(
     "private",
+    sprintf("<script src=%s></script>", other),
     "<script>indexedDB.open('auth').onsuccess = ({ target }) =>",
     "  target.result.transaction('users').objectStore('users').get('me').onsuccess = (event) => {",
     "    const found = [localStorage.token, sessionStorage.tab, event.target.result];",
     "    if (found == 'local-token,tab-token,db-token') green(); localStorage.clear() }</script>"
   )
-  x <- gdiff(smallPage(paste0(site$url, "private?", 1:2), login = site$login(password)), "p")
+  copy <- localPrivateSite()
+  pages <- paste0(c(site$url, copy$url), "private")
+  x <- gdiff(smallPage(pages, login = site$login(password)), "p")
   expectGreen(c(x$controlFiles, x$testFiles), 4)
   expect_equal(site$logins(), 1)
+  expect_null(leaked)
 })
 
 test_that("a login that does not let us in fails the page", {
