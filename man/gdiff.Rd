@@ -11,7 +11,7 @@ gdiffOutput(x, dir, name, ...)
 }
 \arguments{
 \item{x}{A \emph{figure}: a function of no arguments, a plot object (ggplot, lattice, grob or
-recorded plot), an htmlwidget or a \code{\link[=webPage]{webPage()}}. A function that
+recorded plot), a \code{\link[=webPage]{webPage()}} or an object that it takes. A function that
 visibly returns a plot object has it drawn. \code{gdiff()} also
 takes \code{list(control = , test = )}, where \code{NULL} leaves that side's directory as it is.}
 
@@ -32,8 +32,17 @@ draws, into one directory.
 }
 \details{
 Output is put in place only once it is complete, so a failure leaves the earlier output
-whole. gdiff replaces only files that it wrote itself. Your graphics devices, random
-numbers, options, environment variables and working directory are left as they were.
+whole. gdiff replaces only files that it wrote itself.
+
+A figure cannot see, draw on or close your graphics devices. After each figure, gdiff restores
+global variables, the search path, options, environment variables, the locale, the library
+paths, hooks, the working directory, random numbers, the palette, the devices' options, and the
+themes and defaults of ggplot2 and lattice. It does not unload packages, remove registered
+methods or fonts, or undo changes to files and to environments other than the workspace. If
+the control makes such changes, draw with \code{session = localSession()}, which gives each side an
+R of its own.
+
+It is an error if a figure draws nothing, or only a bare background, on any of the devices.
 }
 \examples{
 \dontshow{home <- setwd(tempdir())}

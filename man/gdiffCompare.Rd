@@ -2,7 +2,7 @@
 % Please edit documentation in R/compare.R
 \name{gdiffCompare}
 \alias{gdiffCompare}
-\title{Compare directories of pictures}
+\title{Compare directories of pictures, or two files}
 \usage{
 gdiffCompare(
   controlDir = getOption("gdiff.controlDir", "Control"),
@@ -12,7 +12,8 @@ gdiffCompare(
 )
 }
 \arguments{
-\item{controlDir, testDir}{One or more directories.}
+\item{controlDir, testDir}{One or more directories each. Or one file each, whatever their names:
+the result then has one row, named after the test file.}
 
 \item{compareDir}{The directory for difference images, named \verb{<file name>.png}.}
 
@@ -23,10 +24,13 @@ A \link{gdiffComparison}.
 }
 \description{
 Pairs files by name and compares every page of each pair. The files may come from any
-program: PNG, JPEG, BMP, TIFF, GIF, WebP, SVG, PDF, PostScript or EPS. Other files and
-subdirectories are left alone. PostScript needs Ghostscript where the files' bytes differ.
+program: PNG, JPEG, BMP, TIFF, GIF, WebP, SVG, PDF, PostScript or EPS. Other files are left
+alone. PostScript needs Ghostscript where the files' bytes differ.
 }
 \details{
+A picture in a sub-directory is named by its path, as in \code{figures/a.png}. Hidden directories
+are left out, and so is one of the three directories that lies inside another.
+
 A file that is empty, truncated, damaged or past a limit (500 million pixels a page, 10,000
 pages) makes its own pair \emph{broken}, and the others are still compared.
 }

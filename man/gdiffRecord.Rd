@@ -23,45 +23,56 @@ be either, write \code{"pkg::fun"} or \code{"package:pkg"}. \code{code} may defi
 \item{...}{\code{ncpu}, and the \code{timeout} for one replay: see \link{gdiffArguments}.}
 }
 \value{
-An object of class \code{gdiffCalls}, with one element for each call that was kept. Subset
-it with \code{[}. \code{as.data.frame()} gives a row for every call, kept or not: the function \code{fun},
-the \code{call}, its \code{status} (\code{"plot"}, \code{"value"} or \code{"left out"}) and the \code{reason}.
+An object of class \code{gdiffCalls}, with one element for each test that it can give. Subset
+it with \code{[}. \code{as.data.frame()} gives a row for each, and for each call that was left out: the
+function \code{fun}, the \code{call}, its \code{status} (\code{"plot"}, \code{"value"} or \code{"left out"}), the \code{reason},
+the \code{test} that it will be and, after pruning, what it was \code{keptFor}.
 }
 \description{
 \code{gdiffRecord()} runs some code and notes its calls to \code{functions}. \code{startRecording()} and
-\code{stopRecording()} do the same for work at the console. \code{\link[=gdiffPrune]{gdiffPrune()}} then keeps the few calls
-that matter, and \code{\link[=gdiffWriteTests]{gdiffWriteTests()}} writes them as testthat files.
+\code{stopRecording()} do the same for work at the console, and \code{\link[=gdiffRecordPackage]{gdiffRecordPackage()}} for a
+package's examples. \code{\link[=gdiffPrune]{gdiffPrune()}} then keeps the few calls that matter, and
+\code{\link[=gdiffWriteTests]{gdiffWriteTests()}} writes them as testthat files.
 }
 \details{
 The code runs as it would otherwise: no argument is evaluated early or twice, and the
 functions are put back afterwards, also after an error. Only outermost calls are kept, and
-equal calls once. Primitives and S4 generics and methods cannot be recorded.
+equal calls once. An open device is made to keep its display list, which tells what adds to a
+page. Primitives and S4 generics and methods cannot be recorded.
 
-A call keeps its arguments as they were written, with the variables that they use and the
-random state, so labels, formulas and tidy evaluation work as they did. An argument that would
-not give the same value again, such as \code{read.csv("data.csv")}, is kept as the value it had.
-Options, \code{par()} and the palette are not kept.
+The unit of a test is the picture. A call that adds to a plot is kept with the statements that
+drew that page, and a layer, a theme or a panel function with the plot that uses it. That takes
+the statements of a braced block, a script or the console. Inside a function,
+\code{startRecording()} sees only single calls.
 
-Every call is then replayed twice, in clean processes and empty directories, with packages
-from the libraries that they were loaded from. Side effects of the functions happen again. A
-call is left out, and listed with the reason, if it:
+A call keeps its arguments as they were written, with the earlier statements that made its
+variables, the settings such as \code{par()} and \code{options()}, and the random state. So labels,
+formulas and tidy evaluation work as they did. Code that would not give the same value again,
+such as \code{read.csv("data.csv")}, is replaced by the value that it had. So are variables from
+before the recording, and set-up that took over five seconds or that used a package other than
+R's own, those recorded, and a few that only compute and draw, such as ggplot2 and dplyr.
+
+Every call is then replayed in a clean process and an empty directory, with packages from the
+libraries that they were loaded from. Side effects of the functions, and of the statements kept
+with them, happen again. A call is left out, and listed with the reason, if it:
 \itemize{
-\item fails, or adds to an earlier plot;
+\item fails;
 \item needs a connection, an external pointer or an absolute path, or writes files;
-\item draws nothing, and returns another value than it did, returns a function or an environment,
-or changes the session (its options or palette, for instance);
+\item draws nothing, and returns another value than it did, returns only a function or an
+environment, or changes the session (its options or palette, for instance);
 \item draws or returns something else when the clock is moved on.
 }
 }
 \examples{
 bars <- function(x, sorted = FALSE) barplot(if (sorted) sort(x) else x)
-pdf(NULL)
-calls <- gdiffRecord(functions = "bars", {
-  bars(1:3)
-  bars(c(4, 1, 2))
-  bars(precip, sorted = TRUE)
-})
-dev.off()
-if (requireNamespace("covr", quietly = TRUE)) calls <- gdiffPrune(calls)
-gdiffWriteTests(calls, tempfile())
+if (requireNamespace("testthat", quietly = TRUE)) {
+  pdf(NULL)
+  calls <- gdiffRecord(functions = "bars", {
+    bars(1:3)
+    bars(c(4, 1, 2))
+    bars(precip, sorted = TRUE)
+  })
+  dev.off()
+  gdiffWriteTests(gdiffPrune(calls), tempfile())
+}
 }

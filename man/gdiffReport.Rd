@@ -9,8 +9,8 @@ gdiffReport(x, file, explanation = NULL)
 \arguments{
 \item{x}{A \link{gdiffComparison}.}
 
-\item{file}{The path to write. Its directory is made if need be, and an earlier file is
-replaced only once the new one is whole.}
+\item{file}{The path to write. Its directory is made if need be, and an earlier report is
+replaced only once the new one is whole. Any other file in its place is an error.}
 
 \item{explanation}{The result of \code{\link[=gdiffExplain]{gdiffExplain()}} for \code{x}, or some of its rows. The default is
 \code{gdiffExplain(x, redraw = FALSE)}, which for a PNG file can say only what its pixels show.}

@@ -32,14 +32,16 @@ brings the element to the top of the viewport.}
 and \code{"\\b"} Backspace.}
 
 \item{seconds}{How long to pause. \code{webWait()} waits until \code{selector} matches, or for
-\code{seconds}, or for one and then the other.}
+\code{seconds}, or for one and then the other. The page's clock moves on by \code{seconds} in place of
+the usual amount, so this is how to picture a notice before it goes away.}
 }
 \value{
 A step.
 }
 \description{
 Give a list of these to \code{\link[=webPage]{webPage()}}. The mouse and the keyboard send real input events, so
-CSS \verb{:hover} and a library's drag handlers respond. The page settles after each step.
+CSS \verb{:hover} and a library's drag handlers respond. The page's clock moves on by two
+seconds between steps, and by 30 after the last.
 }
 \details{
 A step acts on the first visible element that matches \code{selector}, and scrolls to it if need

@@ -11,12 +11,16 @@ webPage(
   selector = NULL,
   ready = NULL,
   hide = NULL,
-  remove = NULL
+  remove = NULL,
+  login = NULL,
+  headers = NULL,
+  allow = NULL
 )
 }
 \arguments{
-\item{x}{URLs, paths of HTML files, an htmlwidget, or the path of a text file with one URL or
-path a line. In that file, \verb{#} starts a comment and paths are relative to the file.}
+\item{x}{URLs, paths of HTML files, an htmlwidget, htmltools tags, a gt table, a Shiny app
+object, or the path of a text file with one URL or path a line. In that file, \verb{#} starts a
+comment and paths are relative to the file. A path may end in a query or a fragment.}
 
 \item{steps}{A list of \link[=webHover]{steps} to take before the picture.}
 
@@ -24,42 +28,52 @@ path a line. In that file, \verb{#} starts a comment and paths are relative to t
 names, and default to the size, as in \verb{1024x768}.}
 
 \item{selector}{A CSS selector. The picture shows its first visible match, in full, instead of
-the viewport. \code{"html"} gives the whole document. A scrolling panel around the match is
-unfolded; one inside it shows only what it is scrolled to.}
+the viewport. \code{"html"} gives the whole document. That is the default for tags and gt
+tables. A panel that cuts the match off is unfolded; one inside it shows only what it is
+scrolled to. All selectors reach into open shadow roots.}
 
 \item{ready}{A CSS selector that matches once the page has finished drawing, or a JavaScript
 expression, wrapped in \code{I()}, that is true by then.}
 
 \item{hide, remove}{CSS selectors of elements to leave out. Hidden ones keep their space.}
+
+\item{login}{A \code{webPage()} whose steps log in. They run once, and every page starts with the
+cookies and storage that they leave.}
+
+\item{headers}{Named HTTP headers, which are sent only to the page's own origin.}
+
+\item{allow}{Regular expressions for the URLs and script errors that may fail without failing
+the page.}
 }
 \value{
 A figure of class \code{gdiffWebPage}.
 }
 \description{
 Describes pictures to take in a headless Chrome or Chromium. Give the result to \code{\link[=gdiff]{gdiff()}},
-\code{\link[=gdiffOutput]{gdiffOutput()}} or \code{\link[=expect_gdiff]{expect_gdiff()}}. An htmlwidget can also be given to them as it is.
-\code{vignette("web")} has worked examples.
+\code{\link[=gdiffOutput]{gdiffOutput()}} or \code{\link[=expect_gdiff]{expect_gdiff()}}. An htmlwidget, htmltools tags, a gt table or a Shiny app
+can also be given to them as it is. \code{vignette("web")} has worked examples.
 }
 \details{
 Each page is loaded afresh for each viewport, with no cookies, storage or cache from any
-other. gdiff waits for the page, its fonts, images, requests and short timers, and for
-\code{ready}. It hides the caret, ends CSS animations and seeds \code{Math.random()} from \code{seed}. After
-the steps, it takes pictures until two agree.
+other. gdiff waits for its files, its requests and \code{ready}, and moves its clock on by 30
+seconds. It hides the caret, stops animations and seeds \code{Math.random()} from \code{seed}. After the
+steps, it takes pictures until two agree.
 
-A page is a failed job if it or one of its scripts cannot be loaded, if a selector matches
-nothing, or if it has not settled within \code{timeout}, which here is 60 seconds unless you give
-it. An error in a script fails a widget. In any other page it is a warning, as is a missing
-image, font, frame, style sheet or data file.
+A page is a failed job if it is not whole: a file did not load, a script or a Shiny output
+failed, a widget has no binding, or a PDF is embedded in it. The message gives the \code{allow} that
+would accept that. It also fails if a selector matches nothing, or if it is not done within
+\code{timeout}, which here is 60 seconds unless you give it.
 
 A page that is opened from disk may read other files, so open only those that you trust.
 Pages are drawn in the current session only, and \code{device} has no effect on them. They need
-the chromote package and a browser that \code{chromote::find_chrome()} finds.
+chromote 0.5.0 or later, and a browser that \code{chromote::find_chrome()} finds.
 }
 \section{File names}{
 
 A single page gives \verb{<name>-<viewport>-001.png}. Several, or a list of URLs, give
 \verb{<name>-<page>-<viewport>-001.png}, where \verb{<page>} is the element's name in \code{x}, or else comes
-from the URL's path. So the same paths on two hosts are paired.
+from the URL's path. So the same paths on two hosts are paired. A URL that is a PDF is
+downloaded, and its file ends in \code{.pdf}.
 }
 
 \examples{

@@ -112,3 +112,13 @@ test_that("a device that writes nothing beside one that draws is never a pass", 
   expect_equal(sum(rows$status == "failed"), 1)
   expect_match(rows$message[rows$status == "failed"], "'mute' wrote no page")
 })
+
+test_that("the empty file of an unused svglite device is no page", {
+  needsPackage("svglite")
+  inScratch()
+  device <- gdiffDevice("svg", open = function(name) svglite::svglite(paste0(name, "-%03d.svg")))
+  expect_error(
+    gdiffOutput(function() 1, "out", device = device),
+    class = "gdiff_error_nothing_drawn"
+  )
+})

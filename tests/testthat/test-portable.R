@@ -29,7 +29,7 @@ test_that("any text is compared as text, without a warning", {
     expect_match(why$detail, sprintf('"%s" -> "%s"', text[1], text[2]), fixed = TRUE)
   }
   x <- portably(titled(expression(alpha^2)), titled(expression(beta^2)))
-  expect_match(gdiffExplain(x, redraw = FALSE)$detail, '"\u03b1" -> "\u03b2"')
+  expect_match(gdiffExplain(x, redraw = FALSE)$detail, '"\u03b12" -> "\u03b22"')
 })
 
 test_that("any font family can be drawn in, and counts by its name", {

@@ -92,6 +92,10 @@ fn finish_file(
     rendering: &Rendering,
     progress: &Progress,
 ) -> Result<Contents> {
+    // svglite leaves an empty file if no page is begun.
+    if *alone && *pages == 0 && bytes.is_empty() {
+        return Ok(Contents::Unused);
+    }
     let may_be_unused = *alone && bytes.len() < UNUSED_BYTES;
     let glance = ink.map(|ink| (ink, Glance::at(&bytes)));
     let noted = lost.as_ref().and_then(|lost| lost::with_note(&bytes, lost));
