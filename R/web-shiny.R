@@ -42,6 +42,8 @@ lastAppError <- function(shot) {
   }
 }
 
+utils::globalVariables("unpack")
+
 # Runs among the functions of inst/worker/.
 runApp <- function(job, setup) {
   app <- unpack(job)$figure

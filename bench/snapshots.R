@@ -92,7 +92,7 @@ cat(do.call(
 cat(do.call(
   sprintf,
   c(
-    "| A million points, all moved, failing with an explanation | %.1f s | %.0f MB | 15 s and 1 GB |\n",
+    "| A million points, all moved and explained | %.1f s | %.0f MB | 15 s and 1 GB |\n",
     as.list(millionPoints(0.02))
   )
 ))

@@ -19,27 +19,31 @@ gdiffExplain(x, redraw = TRUE)
 \item{redraw}{Whether the figures' code may be run again.}
 }
 \value{
-A data frame of class \code{gdiffExplanation}, with the columns \code{name}, \code{cause} (several
-are joined by \code{", "}), \code{detail} and \code{group}. Group 1 is the most serious. Its rows can be
-passed to \code{\link[=gdiffAccept]{gdiffAccept()}}.
+A data frame of class \code{gdiffExplanation}, with the columns \code{name}, \code{cause}, \code{detail},
+\code{group} and \code{where}. Group 1 is the most serious. \code{where} is \code{"title"} (with the subtitle),
+\code{"caption"}, \code{"x axis"} or \code{"y axis"} (with its title), \code{"legend"}, \code{"strip"}, \code{"panel"} or
+\code{"margin"}, with a number if the page has several, or \code{NA} if it is unknown. Several causes or
+parts are joined by \code{", "}. The rows can be passed to \code{\link[=gdiffAccept]{gdiffAccept()}}.
 }
 \description{
-Gives each pair that differs its causes, and a detail to act on. Pairs with the same cause
-and detail form a group. \code{vignette("explaining")} shows how to read the result.
+Gives each pair that differs its causes, the parts of the plot that changed, and a detail to act
+on. Pairs with the same change in the same kind of part form a group, whatever the counts and the
+layout that followed. \code{vignette("explaining")} shows how to read the result.
 }
 \details{
 PDF, SVG and \code{\link[=portableDevice]{portableDevice()}} files are read as lists of what was drawn. If \code{x} was drawn
 by \code{\link[=gdiff]{gdiff()}} or a relative on a device whose files hold no drawing or no text, the jobs that
-differ are drawn again on \code{pdf()}, in the same sessions, and that is read instead. Otherwise
-the cause is \code{"pixels"}, and the detail says what pixels can show.\tabular{ll}{
+differ are drawn again on the portable device, in the same sessions, and that is read instead.
+Otherwise the cause is \code{"pixels"}, and the detail says what pixels can show.\tabular{ll}{
    Cause \tab Meaning \cr
    \code{text} \tab A label was reworded \cr
    \code{elements} \tab Something was added, removed or restacked \cr
    \code{size} \tab The page has another size \cr
-   \code{geometry} \tab Something moved or changed shape \cr
+   \code{geometry} \tab Something moved, turned, or changed size or shape \cr
    \code{colour} \tab A colour, gradient or image changed \cr
    \code{style} \tab A line's width or dashes, or a font, changed \cr
-   \code{pixels} \tab There is no drawing to read \cr
+   \code{layout} \tab An axis was rescaled, or things merely made room for another change \cr
+   \code{pixels} \tab There is no drawing to read, or it does not account for the change \cr
    \verb{page order} \tab The page moved, because another was inserted or removed \cr
    \code{rendering} \tab The drawing is the same, and only its rasterising differs \cr
 }
@@ -47,7 +51,6 @@ the cause is \code{"pixels"}, and the detail says what pixels can show.\tabular{
 
 After a redraw, \code{"rendering"} is claimed only if the sides were drawn by different
 installations with the same device settings, and the code still gives the stored pages.
-In some sessions a redraw gives font sizes only to the whole point: see \code{\link[=portableDevice]{portableDevice()}}.
 }
 \examples{
 \dontshow{home <- setwd(tempdir())}

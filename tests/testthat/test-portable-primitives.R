@@ -9,9 +9,9 @@ shareUnlikeCairo <- function(figure, session = currentSession()) {
   )
   blocks <- lapply(devices, function(device) {
     path <- gdiffOutput(figure, withr::local_tempdir(), "f", device = device, session = session)
-    pixels <- png::readPNG(path[length(path)])[,, 1:3]
+    pixels <- png::readPNG(path[length(path)])
     block <- rep(1:48, each = 4)
-    apply(pixels, 3, function(channel) rowsum(t(rowsum(channel, block)), block) / 16)
+    apply(pixels, 3, function(channel) rowsum(t(rowsum(channel, block)), block) / 16)[, 1:3]
   })
   mean(abs(blocks[[1]] - blocks[[2]]) > 0.15)
 }
