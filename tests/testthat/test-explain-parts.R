@@ -176,3 +176,16 @@ test_that("a group is one change in one kind of part, whatever a plot lacks", {
     "style in the title, x axis and y axis: font size 12 -> 18\n"
   )
 })
+
+test_that("the clips that cairo puts around single lines are no panels", {
+  needsPackage("ggplot2")
+  needs(capabilities("cairo"), "cairo")
+  chart <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg, colour = factor(am))) +
+    ggplot2::geom_point() +
+    ggplot2::facet_wrap(~vs)
+  below <- chart + ggplot2::theme(legend.position = "bottom")
+  expect_match(
+    whyOf(chart, below, cairo_pdf_device())$detail,
+    "^geometry in the legend: moved from the right to the bottom; layout: the panels are [^;]*$"
+  )
+})

@@ -9,6 +9,8 @@ use super::{Cells, Drawing, Item, Kind, Outline, Paint, Stroke, Style, Text, cli
 
 /// The gap, in ems, that kerning can leave between two parts of one string.
 const KERNING: f64 = 0.2;
+/// A wider gap parts two labels. Cairo sets all those of an axis in one call.
+const WIDEST_SPACE: f64 = 0.9;
 
 /// The latest items, with which a new one may share its style.
 const RECENT: usize = 16;
@@ -43,6 +45,11 @@ impl Letter {
 
     fn is_like(&self, other: &Self) -> bool {
         self.font == other.font && (self.up() - other.up()).hypot() < 0.005
+    }
+
+    fn is_near(&self, next: &Self) -> bool {
+        let gap = self.transform.inverse() * next.at(0.0, 0.0);
+        gap.x - self.advance < WIDEST_SPACE
     }
 
     fn is_followed_by(&self, next: &Self) -> bool {
@@ -109,13 +116,15 @@ impl Builder {
         }
     }
 
-    /// Letters from one call are one string. A later call continues it if it starts where that ended.
+    /// Letters from one call are one string, up to a wide gap. A later call continues it if it
+    /// starts where that ended.
     pub fn text(&mut self, letters: impl Iterator<Item = Letter>, style: Style, transform: Affine) {
         let style = style.placed(transform);
         for (index, letter) in letters.enumerate().filter(|_| !style.is_blank()) {
             if let Some(Pending::Text(string, string_style)) = &mut self.pending
                 && let Some(last) = string.last().filter(|last| last.is_like(&letter))
-                && (index > 0 || last.is_followed_by(&letter) && string_style.agrees(&style, 0.0))
+                && (index > 0 && last.is_near(&letter)
+                    || last.is_followed_by(&letter) && string_style.agrees(&style, 0.0))
             {
                 string.push(letter);
             } else {

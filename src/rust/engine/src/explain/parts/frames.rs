@@ -14,6 +14,8 @@ use crate::explain::shape::{
 const CANDIDATES: usize = 1000;
 /// The shortest side, in points, of a panel that has no clip.
 const SMALLEST: f64 = 40.0;
+/// The same for a panel or strip that has one.
+const THINNEST: f64 = 5.0;
 pub const LONGEST_TICK: f64 = 20.0;
 /// How far from its panel an axis or a strip may stand.
 pub const STANDOFF: f64 = 40.0;
@@ -80,12 +82,8 @@ impl Comb {
 /// In reading order.
 pub fn find(drawing: &Drawing) -> Vec<Frame> {
     let items = &drawing.items;
-    let clips = distinct(
-        items
-            .iter()
-            .map(|item| item.clip)
-            .filter(|&clip| !encloses(clip, drawing.page) && clip.size().min_side() > 2.0),
-    );
+    let clips = items.iter().filter(|item| !hugs(item)).map(|item| item.clip);
+    let clips = distinct(clips.filter(|&clip| !encloses(clip, drawing.page)));
     if clips.len() > CANDIDATES {
         return Vec::new();
     }
@@ -134,6 +132,12 @@ pub fn find(drawing: &Drawing) -> Vec<Frame> {
     boxes.iter().for_each(|&area| _ = add_strip(&mut frames, area, TOUCHING, &texts));
     add_insets(&mut frames, &boxes);
     in_reading_order(frames)
+}
+
+/// Whether an item's clip says nothing of a panel. Cairo trims each clip to the item's own box.
+fn hugs(item: &Item) -> bool {
+    let is_tight = item.extent.inflate(2.0, 2.0).contains_rect(item.clip);
+    item.clip.size().min_side() < THINNEST || is_tight && !same_area(item.bounds(), item.clip)
 }
 
 /// One more than `CANDIDATES` at most.
