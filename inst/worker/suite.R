@@ -69,7 +69,7 @@ enterTests <- function(dir) {
       no.. = TRUE
     )
     file.copy(
-      paths[!basename(paths) %in% c("testthat", "_snaps")],
+      paths[!basename(paths) %in% c("testthat", "_snaps", "setup-gdiff.R")],
       part,
       recursive = TRUE,
       copy.mode = FALSE
