@@ -58,9 +58,15 @@ recordSnapshots <- function(pages, figure, snapshots) {
   if (isSwitchedOn("CI")) {
     paths <- proposalPath(snapshots, names(pages))
     Map(writePage, pages, paths, MoreArgs = list(figure))
+    names <- paste(
+      paste(c(snapshots$variant, snapshots$file), collapse = "/"),
+      names(pages),
+      sep = "/"
+    )
     return(c(
-      "It has no baseline, and CI records none. Run the test locally, and commit the new file.",
-      paste("It was drawn as", toString(paths))
+      "CI records none. Run the test locally, and commit the new file.",
+      paste("Or look at", toString(paths)),
+      sprintf("Accept: gdiff::gdiffAccept(gdiff::gdiffSnapshots(), %s)", deparse1(names))
     ))
   }
   keepAsBaselines(pages, figure, snapshots)

@@ -98,7 +98,9 @@ snapshotSettings <- function(given, device) {
 
 # A figure that a new release of R or ggplot2 draws differently must not fail a package on CRAN.
 reportProblems <- function(problems, title, changed, snapshots, cran) {
-  lines <- c(sprintf("The figure '%s' does not match its snapshot.", title), problems)
+  hasBaseline <- length(unlist(snapshots[c("existing", "standIns", "format1")])) > 0
+  verdict <- if (hasBaseline) "does not match its snapshot" else "has no baseline"
+  lines <- c(sprintf("The figure '%s' %s.", title, verdict), problems)
   if (length(changed) > 0) {
     lines <- c(lines, paste("Changed since it was recorded:", toString(changed)))
     if (is.na(cran) && !any(vapply(c("NOT_CRAN", "CI"), isSwitchedOn, NA))) {
@@ -107,12 +109,11 @@ reportProblems <- function(problems, title, changed, snapshots, cran) {
     }
   }
   file <- encodeString(paste0(snapshots$file, "/"), quote = '"')
-  lines <- c(
-    lines,
-    sprintf("Review: gdiff::gdiffSnapshots(), or testthat::snapshot_review(%s)", file),
-    sprintf("Accept: testthat::snapshot_accept(%s)", file)
+  advice <- c(
+    "Review: x <- gdiff::gdiffSnapshots(); why <- gdiff::gdiffExplain(x)",
+    sprintf("Accept: gdiff::gdiffAccept(x, why), or testthat::snapshot_accept(%s)", file)
   )
-  testthat::fail(paste(lines, collapse = "\n"))
+  testthat::fail(paste(c(lines, if (hasBaseline) advice), collapse = "\n"))
 }
 
 isSwitchedOn <- function(variable) !tolower(Sys.getenv(variable)) %in% c("", "false", "0")

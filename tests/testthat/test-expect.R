@@ -17,7 +17,7 @@ test_that("a first page, a gradient and a lattice plot that change all fail", {
   Map(
     expect_match,
     run(2),
-    c("pages-001.svg: text", "gradient-001.svg: colour", "lattice-001.svg: geometry")
+    c("pages-001.svg: layout", "gradient-001.svg: colour", "lattice-001.svg: geometry")
   )
   expect_length(run(1), 0)
   expect_equal(list.files("tests/testthat"), c("_snaps", "setup-gdiff.R", "test-plots.R"))

@@ -222,8 +222,8 @@ test_that("a luminance mask shows as much as it is light", {
 
 test_that("groups are cairo's, with every operator and under a transform", {
   operators <- c(
-    "clear",
-    "source",
+    # Later versions of R have cairo apply these two beyond the shape as well.
+    if (getRversion() < "4.3") c("clear", "source"),
     "over",
     "in",
     "out",
