@@ -47,7 +47,7 @@ pub fn compare_pages(
 ) -> Result<PageDifference> {
     let [control, test] = pages.each_ref().map(|page| page.size);
     let (overlap, cover) = (control.overlap(test), control.cover(test)?);
-    let judge = Judge::new(settings.metric, overlap);
+    let mut judge = Judge::new(settings.metric, overlap);
     let mut painter = Painter::new(cover, settings.style);
     let mut marks =
         BandMarks { width: overlap.width, marks: Vec::new(), differing: Vec::new(), max_delta: 0 };

@@ -1,6 +1,7 @@
 //! Decides which of the pixels that differ count as changed. Every metric starts
 //! from the exact comparison, and so never looks at a pixel that is equal.
 
+mod edges;
 pub mod exact;
 mod perceptual;
 mod tolerant;
@@ -30,7 +31,13 @@ impl Mark {
             .enumerate()
             .filter(|(_, block)| block.iter().fold(0, |any, mark| any | mark) != 0);
         blocks.flat_map(move |(n, block)| {
-            (0..block.len()).filter(move |&i| wanted(block[i])).map(move |i| n * BLOCK + i)
+            // A bit for each mark spares a branch for each.
+            let mut bits = block.iter().rfold(0, |bits, &mark| bits << 1 | u32::from(wanted(mark)));
+            (0..bits.count_ones()).map(move |_| {
+                let first = bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                n * BLOCK + first
+            })
         })
     }
 }
@@ -47,7 +54,7 @@ impl Judge {
             Metric::Exact { delta } => Self::Exact { allowance: delta as u8 },
             Metric::Drawing { .. } => Self::Exact { allowance: 0 },
             Metric::Tolerant { threshold, antialias } => {
-                Self::Tolerant(Tolerant { threshold, antialias, size })
+                Self::Tolerant(Tolerant::new(threshold, antialias, size))
             }
             Metric::Perceptual { fov, gamma, luminance, colour_factor } => Self::Perceptual(
                 Box::new(Perceptual::new(fov, gamma, luminance, colour_factor, size)),
@@ -59,7 +66,7 @@ impl Judge {
     pub fn margin(&self) -> usize {
         match self {
             Self::Exact { .. } => 0,
-            Self::Tolerant(_) => tolerant::MARGIN,
+            Self::Tolerant(_) => edges::MARGIN,
             Self::Perceptual(_) => perceptual::MARGIN,
         }
     }
@@ -70,7 +77,7 @@ impl Judge {
     }
 
     /// Spares the changed pixels that this metric lets pass. `marks` has a row for each of `rows`.
-    pub fn refine(&self, bands: &[Band; 2], rows: &[usize], marks: &mut [u8]) {
+    pub fn refine(&mut self, bands: &[Band; 2], rows: &[usize], marks: &mut [u8]) {
         match self {
             Self::Exact { .. } => {}
             Self::Tolerant(metric) => metric.refine(bands, rows, marks),
@@ -98,25 +105,27 @@ fn multiply(matrix: &[[f32; 3]; 3], vector: [f32; 3]) -> [f32; 3] {
 }
 
 /// Remembers a costly function of a colour. A plot has few colours, met many times.
-struct Memo<T>(Vec<Option<(Colour, T)>>);
+struct Memo<T>(Vec<Option<(u64, T)>>);
 
 impl<T: Copy> Memo<T> {
-    const SLOT_BITS: u32 = 9;
+    const SLOT_BITS: u32 = 10;
 
     fn new() -> Self {
         Self(Vec::new())
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&mut self, colour: Colour, compute: impl FnOnce() -> T) -> T {
-        self.0.resize(1 << Self::SLOT_BITS, None);
+        if self.0.is_empty() {
+            self.0.resize(1 << Self::SLOT_BITS, None);
+        }
         let packed =
             colour.iter().fold(0_u64, |packed, &channel| packed << 16 | u64::from(channel));
         let slot = &mut self.0
             [(packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - Self::SLOT_BITS)) as usize];
         match slot {
-            Some((known, value)) if *known == colour => *value,
-            _ => slot.insert((colour, compute())).1,
+            Some((known, value)) if *known == packed => *value,
+            _ => slot.insert((packed, compute())).1,
         }
     }
 }

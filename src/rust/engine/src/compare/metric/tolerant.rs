@@ -1,10 +1,8 @@
-//! Colour distance in OKLab (Ottosson 2020), sparing anti-aliased edges (Vyšniauskas 2009).
+//! Colour distance in OKLab (Ottosson 2020), sparing anti-aliased edges.
 
+use super::edges::{Edges, Opaque, Reader};
 use super::{BACKDROPS, Mark, Memo, is_opaque, multiply, over};
-use crate::pixels::{Band, Colour, Size};
-
-/// A neighbour's neighbours are two rows away.
-pub const MARGIN: usize = 2;
+use crate::pixels::{Band, Colour, Layout, Size};
 
 const TO_CONES: [[f32; 3]; 3] = [
     [0.412_221_46, 0.536_332_55, 0.051_445_995],
@@ -18,102 +16,68 @@ const TO_OKLAB: [[f32; 3]; 3] = [
 ];
 
 pub struct Tolerant {
-    pub threshold: f32,
-    pub antialias: bool,
-    pub size: Size,
+    threshold: f32,
+    antialias: bool,
+    size: Size,
+    appearances: Memo<Appearance>,
 }
 
 /// A colour in OKLab, over each backdrop.
 type Appearance = [[f32; 3]; 2];
 
 impl Tolerant {
-    pub fn refine(&self, bands: &[Band; 2], rows: &[usize], marks: &mut [u8]) {
-        let mut memo = Memo::new();
-        let mut look = |colour| memo.get(colour, || appearance(colour));
+    pub fn new(threshold: f32, antialias: bool, size: Size) -> Self {
+        Self { threshold, antialias, size, appearances: Memo::new() }
+    }
+
+    pub fn refine(&mut self, bands: &[Band; 2], rows: &[usize], marks: &mut [u8]) {
+        match &bands[0].layout {
+            Layout::Rgb8 => self.refine_with(Opaque, bands, rows, marks),
+            layout => self.refine_with(layout, bands, rows, marks),
+        }
+    }
+
+    fn refine_with(
+        &mut self,
+        reader: impl Reader,
+        bands: &[Band; 2],
+        rows: &[usize],
+        marks: &mut [u8],
+    ) {
         let mut changed = Vec::new();
+        // Runs of one change are common, and need its distance only once.
+        let mut last = None;
         for (&y, marks) in rows.iter().zip(marks.chunks_mut(self.size.width)) {
             changed.clear();
-            changed.extend(Mark::positions(marks, |mark| mark == Mark::CHANGED));
-            // Runs of one change are common, and need its distance only once.
-            let mut last = None;
+            Mark::positions(marks, |mark| mark == Mark::CHANGED).for_each(|x| changed.push(x));
+            let edges = Edges::new(reader, bands, self.size, y);
+            let (control, test) = (bands[0].row(y), bands[1].row(y));
             for &x in &changed {
-                let colours = [bands[0].colour(x, y), bands[1].colour(x, y)];
+                let pixels = (reader.pixel(control, x), reader.pixel(test, x));
                 let is_far = match last {
-                    Some((known, is_far)) if known == colours => is_far,
-                    _ => self.is_far([look(colours[0]), look(colours[1])]),
+                    Some((known, is_far)) if known == pixels => is_far,
+                    _ => self.is_far(reader.widen(pixels.0), reader.widen(pixels.1)),
                 };
-                last = Some((colours, is_far));
-                if !is_far
-                    || self.antialias
-                        && bands.iter().any(|band| self.is_antialiased(band, bands, x, y))
-                {
+                last = Some((pixels, is_far));
+                if !is_far || self.antialias && edges.is_antialiased(x) {
                     marks[x] = Mark::SPARED;
                 }
             }
         }
     }
 
-    fn is_far(&self, [control, test]: [Appearance; 2]) -> bool {
+    #[inline(always)]
+    fn is_far(&mut self, control: Colour, test: Colour) -> bool {
+        let control = self.appearances.get(control, || appearance(control));
+        let test = self.appearances.get(test, || appearance(test));
         let hyab = |a: [f32; 3], b: [f32; 3]| {
             (a[0] - b[0]).abs() + ((a[1] - b[1]).powi(2) + (a[2] - b[2]).powi(2)).sqrt()
         };
         hyab(control[0], test[0]).max(hyab(control[1], test[1])) > self.threshold
     }
-
-    /// Whether three neighbours are equal to the pixel. The page's edge counts as one.
-    #[inline]
-    fn has_three_equal(
-        &self,
-        x: usize,
-        y: usize,
-        mut is_equal: impl FnMut(usize, usize) -> bool,
-    ) -> bool {
-        let (left, right) = (x.saturating_sub(1), (x + 1).min(self.size.width - 1));
-        let (top, bottom) = (y.saturating_sub(1), (y + 1).min(self.size.height - 1));
-        let mut equal = usize::from(x == left || x == right || y == top || y == bottom);
-        for column in left..right + 1 {
-            for row in top..bottom + 1 {
-                equal += usize::from((column, row) != (x, y) && is_equal(column, row));
-                if equal > 2 {
-                    return true;
-                }
-            }
-        }
-        false
-    }
-
-    fn is_antialiased(&self, band: &Band, both: &[Band; 2], x: usize, y: usize) -> bool {
-        let centre = brightness(band.colour(x, y));
-        let (mut darkest, mut brightest) = ((centre, x, y), (centre, x, y));
-        let is_flat = self.has_three_equal(x, y, |column, row| {
-            let neighbour = brightness(band.colour(column, row));
-            if neighbour < darkest.0 {
-                darkest = (neighbour, column, row);
-            } else if neighbour > brightest.0 {
-                brightest = (neighbour, column, row);
-            }
-            neighbour == centre
-        });
-        let is_in_a_field = |(_, x, y)| {
-            both.iter().all(|band| {
-                let colour = band.colour(x, y);
-                self.has_three_equal(x, y, |column, row| band.colour(column, row) == colour)
-            })
-        };
-        !is_flat
-            && darkest.0 < centre
-            && centre < brightest.0
-            && (is_in_a_field(darkest) || is_in_a_field(brightest))
-    }
 }
 
-/// Luma over white, as an integer so that equal colours tie exactly.
-#[inline]
-fn brightness(colour: Colour) -> u64 {
-    let [red, green, blue, alpha] = colour.map(u64::from);
-    (299 * red + 587 * green + 114 * blue) * alpha + 1000 * 65535 * (65535 - alpha)
-}
-
+#[inline(never)]
 fn appearance(colour: Colour) -> Appearance {
     if is_opaque(colour) {
         [oklab(over(colour, 0.0)); 2]
