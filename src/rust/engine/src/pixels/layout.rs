@@ -108,13 +108,41 @@ fn look_up<const N: usize>(palette: &Palette, row: &[u8], out: &mut [u8]) {
 #[multiversion(targets("x86_64+avx2"))]
 pub fn unpremultiply(data: &mut [u8]) {
     let is_partial = |pixel: &[u8; 4]| (u32::from_le_bytes(*pixel) >> 24).wrapping_sub(1) < 254;
-    for block in data.as_chunks_mut::<4>().0.chunks_mut(32) {
+    let (blocks, rest) = data.as_chunks_mut::<4>().0.as_chunks_mut::<32>();
+    for block in blocks {
         if block.iter().fold(false, |any, pixel| any | is_partial(pixel)) {
-            for [red, green, blue, alpha] in block.iter_mut().filter(|pixel| is_partial(pixel)) {
-                let alpha = u32::from(*alpha);
-                for channel in [red, green, blue] {
-                    *channel = ((u32::from(*channel) * 255 + alpha / 2) / alpha).min(255) as u8;
-                }
+            block.iter_mut().for_each(divide_by_alpha);
+        }
+    }
+    rest.iter_mut().for_each(divide_by_alpha);
+}
+
+/// In floats and with no branch, so that a loop of it vectorises.
+#[inline(always)]
+fn divide_by_alpha(pixel: &mut [u8; 4]) {
+    /// Adding this leaves a small number, rounded, in the low bits.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    let packed = i32::from_le_bytes(*pixel);
+    let scale = 255.0 / (packed >> 24 & 255).max(1) as f32;
+    let channel = |shift: u32| {
+        // The thousandth rounds halves up.
+        let level = (packed >> shift & 255) as f32 * scale + 0.001;
+        ((level + ROUNDER).to_bits() & 0xFFFF).min(255) << shift
+    };
+    *pixel = (channel(0) | channel(8) | channel(16) | packed as u32 & 0xFF00_0000).to_le_bytes();
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_level_is_divided_by_its_alpha_and_rounded() {
+        for alpha in 1..=255_u32 {
+            let pixels = (0..=alpha).flat_map(|level| [level, 0, alpha, alpha].map(|n| n as u8));
+            let mut data: Vec<_> = pixels.collect();
+            super::unpremultiply(&mut data);
+            for (level, pixel) in (0..).zip(data.as_chunks::<4>().0) {
+                let expected = [(level * 255 + alpha / 2) / alpha, 0, 255, alpha];
+                assert_eq!(pixel.map(u32::from), expected);
             }
         }
     }
