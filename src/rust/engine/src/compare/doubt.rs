@@ -24,7 +24,7 @@ pub fn hidden_change(
     }
     let [old_count, new_count] = both(pictures, Picture::page_count)?;
     for page in 0..old_count.min(new_count) {
-        let pages = both(pictures, |picture| picture.pixels(page))?;
+        let pages = Picture::pixels_of_pair(pictures, page)?;
         let size = pages[0].size.overlap(pages[1].size);
         let points = pictures[0].drawing(page)?.page.width() as f32;
         let mut witness = Witness::new(size, tolerance * size.width as f32 / points);

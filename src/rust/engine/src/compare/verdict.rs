@@ -41,9 +41,8 @@ pub fn compare_files(
     {
         return Err(Error::NoDrawing).in_file(paths[side]);
     }
-    if is_same
-        || pictures[0].fingerprint().is_some_and(|print| Some(print) == pictures[1].fingerprint())
-    {
+    let prints = guard(|| both(&pictures, |picture| Ok(picture.fingerprint())))?;
+    if is_same || prints[0].is_some() && prints[0] == prints[1] {
         pictures[0].check()?;
         return Ok((Row::identical(), None));
     }
@@ -167,7 +166,7 @@ fn compare_page(
         let beyond_pixels = Some(format!("missing from {}", ["control", "test"][missing]));
         return Ok(PageOutcome { number, difference, beyond_pixels });
     }
-    let pages = both(pictures, |picture| picture.pixels(page))?;
+    let pages = Picture::pixels_of_pair(pictures, page)?;
     let sizes = pages.each_ref().map(|page| page.size);
     let (mut difference, mut beyond_pixels) =
         if sizes[0] == sizes[1] && pictures.iter().all(Picture::has_drawing) {

@@ -2,5 +2,5 @@
 
 pub use hayro::kurbo::{
     Affine, BezPath, Cap, Circle, Join, ParamCurve, PathEl, PathSeg, Point, QuadBez, Rect, Shape,
-    Size, Stroke, Vec2, segments,
+    Size, Stroke, Vec2, flatten, segments,
 };

@@ -11,7 +11,6 @@ use super::words::{counted, hex};
 use crate::compare::deltas;
 use crate::load::Picture;
 use crate::pixels::{Colour, Size, scan, to_bytes};
-use crate::progress::both;
 use crate::{Progress, Result};
 
 /// Changes in neighbouring cells of this size are one region.
@@ -31,7 +30,7 @@ pub fn describe(
     findings: &mut Findings,
     progress: &Progress,
 ) -> Result<()> {
-    let pages = both(pictures, |picture| picture.pixels(page))?;
+    let pages = Picture::pixels_of_pair(pictures, page)?;
     let [size, test_size] = pages.each_ref().map(|page| page.size);
     if size != test_size {
         findings.add(Finding::new(Cause::Size, format!("{size} -> {test_size} px")));
@@ -213,7 +212,7 @@ fn find_shift(
 ) -> Result<Option<[isize; 2]>> {
     let mut background = None;
     let mut inks = [Vec::new(), Vec::new()];
-    scan(both(pictures, |picture| picture.pixels(page))?, 0, progress, |bands, rows| {
+    scan(Picture::pixels_of_pair(pictures, page)?, 0, progress, |bands, rows| {
         let background = *background.get_or_insert_with(|| bands[0].colour(0, 0));
         for y in rows.filter(|y| area.rows.contains(y)) {
             for (band, ink) in bands.iter().zip(&mut inks) {

@@ -1,6 +1,7 @@
 //! Reads every file format as pages of pixels and, where it has one, a drawing.
 
 mod bytes;
+mod canvas;
 mod fonts;
 mod format;
 mod pdf;
@@ -50,6 +51,12 @@ trait Document: Send + Sync {
     fn page_count(&self) -> Result<usize>;
 
     fn pixels(&self, page: usize) -> Result<Page<'_>>;
+
+    /// The page from a quicker renderer, if that can paint all of it. Its edges differ a little
+    /// from those of `pixels()`.
+    fn quick_pixels(&self, _page: usize) -> Option<Page<'_>> {
+        None
+    }
 
     fn has_drawing(&self) -> bool {
         false

@@ -8,6 +8,7 @@ use super::{Document, Rendering, Unseen, pdf, png, postscript, raster, svg, tiff
 use crate::drawing::Drawing;
 use crate::error::{InFile, guard};
 use crate::pixels::Page;
+use crate::progress::both;
 use crate::{Error, Progress, Result};
 
 /// An open file. Its errors, and its decoder's panics, name it.
@@ -115,6 +116,14 @@ impl<'a> Picture<'a> {
         let mut page = self.ask(|document| document.pixels(page))?;
         page.path.clone_from(&self.path);
         Ok(page)
+    }
+
+    /// One page of both pictures. They take the quicker renderer only together.
+    pub fn pixels_of_pair(pair: &[Self; 2], page: usize) -> Result<[Page<'_>; 2]> {
+        match both(pair, |picture| picture.ask(|document| Ok(document.quick_pixels(page))))? {
+            [Some(control), Some(test)] => Ok([control, test]),
+            _ => both(pair, |picture| picture.pixels(page)),
+        }
     }
 
     pub fn has_drawing(&self) -> bool {

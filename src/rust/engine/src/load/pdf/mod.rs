@@ -10,11 +10,11 @@ use std::sync::{Arc, OnceLock};
 
 use hayro::hayro_interpret::font::{FontData, FontQuery, StandardFont};
 use hayro::hayro_interpret::{InterpreterSettings, InterpreterWarning, TransformExt};
-use hayro::vello_cpu::{PixmapMut, RenderContext, Resources};
+use hayro::vello_cpu::{PixmapMut, Resources};
 use hayro::{RenderCache, RenderSettings};
 
 use super::fonts::Face;
-use super::{Document, Unseen, ends_with_marker, vector_size};
+use super::{Document, Unseen, canvas, ends_with_marker, vector_size};
 use crate::drawing::geometry::Affine;
 use crate::drawing::{Drawing, digest};
 use crate::pixels::{Page, Size};
@@ -59,7 +59,7 @@ impl Document for Pdf {
         size.check_room(4)?;
         nesting::check_if_nested(page)?;
         let (width, height) = (size.width as u16, size.height as u16);
-        let mut context = RenderContext::new(width, height);
+        let mut context = canvas::context(width, height);
         let transform =
             Affine::scale(f64::from(self.dpi) / 72.0) * page.initial_transform(true).to_kurbo();
         // Hinting and the glyph cache snap text to the pixel grid, which hides small moves.

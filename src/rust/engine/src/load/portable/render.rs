@@ -2,27 +2,22 @@
 
 use std::sync::Arc;
 
-use hayro::vello_cpu::color::{AlphaColor, Srgb};
 use hayro::vello_cpu::peniko::{
     self, BlendMode, ImageQuality, ImageSampler, InterpolationAlphaSpace,
 };
-use hayro::vello_cpu::{
-    Image as ImagePaint, ImageSource, Mask, PaintType, Pixmap, RasterizerSettings, RenderContext,
-    Resources, TargetInit,
-};
+use hayro::vello_cpu::{Image as ImagePaint, ImageSource, Mask, PaintType, Pixmap, RenderContext};
 use rustc_hash::FxHashMap;
 
 use super::compose::{self, Method};
 use super::scene::{
-    Budget, Clip, Colour, Content, Definition, Extend, Fill, Gradient, Id, Image, Line, Mark, Pen,
-    Scene, Section, Shape, Window, wrong_reference,
+    Budget, Clip, Content, Definition, Extend, Fill, Gradient, Id, Image, Line, Mark, Pen, Scene,
+    Section, Shape, Window, wrong_reference,
 };
 use crate::drawing::geometry::{Affine, BezPath, Circle, Rect, Shape as _, Stroke};
+use crate::load::canvas::{BATCH, Canvas, fill_rule, solid};
 use crate::pixels::Size;
 use crate::{Result, limits};
 
-/// The renderer holds what it is given until it paints, so it is given this many marks at a time.
-const BATCH: usize = 10_000;
 /// How far a flattened curve may stray, in points.
 const ACCURACY: f64 = 0.01;
 
@@ -34,37 +29,7 @@ pub fn render(scene: &Scene, size: Size, scale: f64) -> Result<Vec<u8>> {
     Ok(canvas.finish().data_as_u8_slice().to_vec())
 }
 
-struct Canvas {
-    size: Size,
-    /// From the scene's points to these pixels.
-    transform: Affine,
-    context: RenderContext,
-    painted: Pixmap,
-    waiting: usize,
-}
-
 impl Canvas {
-    fn new(size: Size, transform: Affine) -> Result<Self> {
-        limits::VECTOR_SIDE.check(size.width.max(size.height))?;
-        size.check_room(8)?;
-        let (width, height) = (size.width as u16, size.height as u16);
-        let (context, painted) = (RenderContext::new(width, height), Pixmap::new(width, height));
-        Ok(Self { size, transform, context, painted, waiting: 0 })
-    }
-
-    fn flush(&mut self) {
-        let over = RasterizerSettings { target_init: TargetInit::SrcOver, ..Default::default() };
-        self.context.flush();
-        self.context.render_with(&mut self.painted, &mut Resources::new(), over);
-        self.context.reset();
-        self.waiting = 0;
-    }
-
-    fn finish(mut self) -> Pixmap {
-        self.flush();
-        self.painted
-    }
-
     /// Fills the canvas with pixels of its own size.
     fn cover(&mut self, pixels: Pixmap) {
         let area = Rect::new(0.0, 0.0, pixels.width().into(), pixels.height().into());
@@ -385,12 +350,4 @@ fn spread(extend: Extend) -> peniko::Extend {
         Extend::Repeat => peniko::Extend::Repeat,
         Extend::Reflect => peniko::Extend::Reflect,
     }
-}
-
-fn solid([red, green, blue, alpha]: Colour) -> AlphaColor<Srgb> {
-    AlphaColor::from_rgba8(red, green, blue, alpha)
-}
-
-fn fill_rule(even_odd: bool) -> peniko::Fill {
-    if even_odd { peniko::Fill::EvenOdd } else { peniko::Fill::NonZero }
 }

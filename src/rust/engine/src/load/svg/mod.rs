@@ -1,18 +1,24 @@
-//! SVG, through resvg.
+//! SVG, through usvg. resvg paints any page, and vello paints plain ones sooner.
 
 mod cost;
 mod css;
+mod folded;
 mod links;
 mod markup;
+mod outlines;
 mod page;
+mod plain;
 mod reader;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 use std::sync::OnceLock;
 
 use resvg::{tiny_skia, usvg};
 
+use self::folded::Folded;
 use self::page::SvgPage;
 use super::{Document, Features, Unseen, vector_size};
 use crate::drawing::Drawing;
@@ -24,6 +30,7 @@ pub const GZIP: &[u8] = b"\x1f\x8b";
 pub struct Svg {
     text: String,
     dpi: f32,
+    folded: OnceLock<Option<Folded>>,
     contents: OnceLock<Result<Contents>>,
 }
 
@@ -48,7 +55,16 @@ impl Contents {
 
 impl Svg {
     pub fn open(bytes: Vec<u8>, dpi: f32) -> Result<Self> {
-        Ok(Self { text: markup::text(bytes)?, dpi, contents: OnceLock::new() })
+        Ok(Self {
+            text: markup::text(bytes)?,
+            dpi,
+            folded: OnceLock::new(),
+            contents: OnceLock::new(),
+        })
+    }
+
+    fn folded(&self) -> Option<&Folded> {
+        self.folded.get_or_init(|| Folded::of(&self.text)).as_ref()
     }
 
     fn contents(&self) -> Result<&Contents> {
@@ -66,11 +82,11 @@ impl Svg {
 
 impl Document for Svg {
     fn page_count(&self) -> Result<usize> {
-        Ok(self.pages()?.len())
+        if self.folded().is_some() { Ok(1) } else { Ok(self.pages()?.len()) }
     }
 
     fn check(&self) -> Result<()> {
-        let xml = markup::parse(&self.text)?;
+        let xml = markup::parse(self.folded().map_or(&self.text, |folded| &folded.skeleton))?;
         markup::split_pages(&xml)?;
         let empty = markup::without_content(&xml);
         match markup::parse(&empty).and_then(|xml| SvgPage::read(&xml)) {
@@ -93,6 +109,23 @@ impl Document for Svg {
             Some(warning) => Err(Error::Unsupported(format!("part of this SVG ({warning})"))),
             None => Ok(Page::premultiplied(size, pixmap.take())),
         }
+    }
+
+    fn quick_pixels(&self, page: usize) -> Option<Page<'_>> {
+        let skeleton;
+        let tree = match self.folded() {
+            Some(folded) => {
+                skeleton = SvgPage::read(&markup::parse(&folded.skeleton).ok()?).ok()?;
+                &skeleton.tree
+            }
+            None => &self.pages().ok()?[page].tree,
+        };
+        let run = |id: &str| self.folded()?.run(&self.text, id);
+        plain::paint(tree.root(), self.size(tree).ok()?, self.dpi / 72.0, &run)
+    }
+
+    fn fingerprint(&self) -> Option<u64> {
+        Some(self.folded()?.fingerprint(&self.text, self.dpi.to_bits()))
     }
 
     fn is_unused(&self) -> bool {

@@ -295,15 +295,15 @@ fn paint(paint: &usvg::Paint, opacity: usvg::Opacity, transform: Affine) -> Pain
     }
 }
 
-fn rgba(colour: usvg::Color, opacity: usvg::Opacity) -> [u8; 4] {
+pub fn rgba(colour: usvg::Color, opacity: usvg::Opacity) -> [u8; 4] {
     [colour.red, colour.green, colour.blue, opacity.to_u8()]
 }
 
-fn affine(t: tiny_skia::Transform) -> Affine {
+pub fn affine(t: tiny_skia::Transform) -> Affine {
     Affine::new([t.sx, t.ky, t.kx, t.sy, t.tx, t.ty].map(f64::from))
 }
 
-fn elements(path: &tiny_skia::Path) -> impl Iterator<Item = PathEl> {
+pub fn elements(path: &tiny_skia::Path) -> impl Iterator<Item = PathEl> {
     let point = |p: tiny_skia::Point| Point::new(p.x.into(), p.y.into());
     path.segments().map(move |segment| match segment {
         PathSegment::MoveTo(p) => PathEl::MoveTo(point(p)),

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::applied::XHTML;
 use self::applied::{SVG, XLINK, XML};
+pub use self::content::digest;
 use self::value::Value;
 use super::css;
 use crate::load::{Features, Unseen};
