@@ -8,6 +8,7 @@
  * @property {?string} job
  * @property {string} status
  * @property {?string} detail It starts with the cause.
+ * @property {?number} group As in gdiffExplain().
  * @property {boolean} stale Whether its files have changed since the comparison.
  *
  * @typedef {{title: string, rows: number[]}} Section

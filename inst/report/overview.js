@@ -77,7 +77,9 @@ class Overview {
       if (more.isConnected) this.showTicks();
     };
     more.click();
-    const head = make("label", "", this.makeBox(rows, section.title), title, count);
+    const { group: number } = comparison.rows[rows[0]];
+    const name = number === null ? [] : [make("b", "", `Group ${number}`)];
+    const head = make("label", "", this.makeBox(rows, section.title), ...name, title, count);
     const group = make("section", "group", head, cards, more);
     group.dataset.status = comparison.rows[rows[0]].status;
     return group;

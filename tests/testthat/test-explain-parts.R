@@ -189,3 +189,24 @@ test_that("the clips that cairo puts around single lines are no panels", {
     "^geometry in the legend: moved from the right to the bottom; layout: the panels are [^;]*$"
   )
 })
+
+test_that("a picture with no known parts joins the group with its change", {
+  pages <- function(colour) {
+    function() {
+      plot(cars, col = colour)
+      grid::grid.newpage()
+      grid::grid.circle(gp = grid::gpar(col = colour))
+    }
+  }
+  why <- whyOf(pages("red"), pages("blue"))
+  expect_equal(why$where, c("panel", NA))
+  expect_equal(why$group, c(1, 1))
+})
+
+test_that("a slanted label has its exact size", {
+  sized <- function(size) {
+    function() grid::grid.text("label", rot = 30, gp = grid::gpar(fontsize = size))
+  }
+  expect_equal(whyOf(sized(7.56), sized(8.4))$detail, 'style: font size 7.56 -> 8.4 in "label"')
+  expect_match(whyOf(sized(12), sized(14), pdfDevice())$detail, "font size 12 -> 14 in")
+})

@@ -285,6 +285,7 @@ test_that("the page opens on its groups, whose thumbnails lead to the pictures",
   x <- versus(pages(FALSE), pages(TRUE), device = portableDevice())
   page <- openReport(gdiffReport(x, "report.html"))
   expect_equal(page$style("#overview, #viewer", "display"), c("block", "none"))
+  expect_equal(page$text(".group b"), c("Group 1", "Group 2"))
   expect_equal(page$text(".group .count"), c("2 pictures", "4 pictures"))
   expect_equal(
     page$text(".group .title > :first-child")[2],

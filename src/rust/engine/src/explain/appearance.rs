@@ -144,10 +144,12 @@ fn corners(line: &Stroke) -> String {
     format!("{:?}/{:?}", line.cap, line.join).to_lowercase()
 }
 
-/// The size of slanted text is only known to about a hundredth of a point.
+/// A PDF rounds the matrix of slanted text, and its size then falls between two hundredths.
 fn font_size(item: &Item) -> String {
     let is_slanted = (item.angle() / 90.0).fract().abs() > 0.001;
-    short(if is_slanted { (item.em() * 20.0).round() / 20.0 } else { item.em() })
+    let hundredths = item.em() * 100.0;
+    let is_inexact = is_slanted && (hundredths - hundredths.round()).abs() > 0.01;
+    short(if is_inexact { (item.em() * 20.0).round() / 20.0 } else { item.em() })
 }
 
 fn angle(item: &Item) -> String {

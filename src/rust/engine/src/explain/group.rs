@@ -4,7 +4,7 @@
 //! that followed. An edit to a theme shows only in the parts that a plot has, so a picture may
 //! lack a change of its group if it has nothing that the change could apply to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
@@ -84,6 +84,14 @@ fn change_of(finding: &Finding) -> Change<'_> {
 
 impl Group<'_> {
     fn suits(&self, other: &Self, pictures: &[Findings]) -> bool {
+        // Where no part is known, the changes alone must decide.
+        let has_no_parts = |group: &Self| group.changes.keys().all(|change| change.1.is_none());
+        let [own, others] = [self, other].map(|group| {
+            group.changes.keys().map(|&(cause, _, gist)| (cause, gist)).collect::<BTreeSet<_>>()
+        });
+        if (has_no_parts(self) || has_no_parts(other)) && own == others {
+            return true;
+        }
         let shared: Vec<_> = self
             .changes
             .iter()
