@@ -8,6 +8,9 @@ takeShot <- function(tab) {
 }
 
 startTab <- function(tab) {
+  if (!is.null(tab$session)) {
+    return(resolved())
+  }
   state <- tab$shot$loginState
   openTab(tab) |> andThen(if (!is.null(state)) restoreLogin(tab, state))
 }
@@ -69,7 +72,13 @@ picturePage <- function(tab, navigation) {
 # Of the document as it was received. NULL if it is too large, or has sent the tab elsewhere.
 digestSource <- function(tab, id) {
   ignoreFailure(tab$send("Network.getResponseBody", requestId = id)) |>
-    then(function(response) if (!is.null(response)) digest(charToRaw(response$body)))
+    then(function(response) {
+      if (!is.null(response)) {
+        code <- "script|on[a-z]+\\s*=|ENTITY"
+        tab$hasNoCode <- !grepl(code, response$body, ignore.case = TRUE, perl = TRUE)
+        digest(charToRaw(response$body))
+      }
+    })
 }
 
 downloadPdf <- function(tab) {

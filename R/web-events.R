@@ -103,6 +103,9 @@ unseenTypes <- c("Ping", "CSPViolationReport", "Manifest", "Prefetch", "Prefligh
 
 beginRequest <- function(tab, event, ...) {
   type <- event$type %||% "Other"
+  if (!grepl("^(file|data):", event$request$url)) {
+    tab$hasUsedNetwork <- TRUE
+  }
   # Such as for the tab's icon, or for the PDF viewer.
   isBrowsersOwn <- type == "Other" &&
     event$initiator$type == "other" ||

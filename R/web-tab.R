@@ -104,6 +104,23 @@ followSession <- function(tab, session, isWorker = FALSE) {
   )
 }
 
+# Opening a tab is most of a plain page's time. A file with no code that nobody has touched leaves
+# nothing behind, so the next file can have its tab.
+canReuseTab <- function(tab, shot) {
+  setUp <- c("size", "steps", "selector", "ready", "hide", "remove", "login", "headers")
+  isClean <- tab$isInert && isTRUE(tab$hasNoCode) && is.null(tab$hasUsedNetwork)
+  isUntouched <- is.null(tab$error) && length(c(tab$shot$steps, tab$shot$login)) == 0
+  # Going to a fragment of the same file would not load it again.
+  isNextFile <- grepl("^file:[^#]*$", shot$url) && identical(shot[setUp], tab$shot[setUp])
+  isClean && isUntouched && is.null(shot$selector) && isNextFile
+}
+
+reuseTab <- function(tab, shot) {
+  list2env(list(shot = shot, outcome = NULL, hasNoCode = NULL, isReady = FALSE), tab)
+  renewDeadline(tab)
+  tab
+}
+
 closeTab <- function(tab) {
   tab$closed <- TRUE
   if (!is.null(tab$context) && tab$connection$is_active()) {

@@ -8,7 +8,13 @@ runShots <- function(browser, shots, settings, stage, work) {
   bar <- progressBar("Capturing")
   on.exit(bar$done())
   run <- function(indexes, mostTabs) {
-    start <- function(connection, i) {
+    start <- function(connection, i, earlier) {
+      if (!is.null(earlier) && canReuseTab(earlier, shots[[i]])) {
+        return(startWork(reuseTab(earlier, shots[[i]]), work))
+      }
+      if (!is.null(earlier)) {
+        closeTab(earlier)
+      }
       startWork(newTab(connection, shots[[i]], settings, stage), work)
     }
     runTabs(browser$connect(), indexes, mostTabs, start, function(i, outcome) {
@@ -32,11 +38,12 @@ runShots <- function(browser, shots, settings, stage, work) {
 
 # Stops if the connection is lost, and then returns the indexes that were in progress.
 runTabs <- function(connection, indexes, mostTabs, start, finish) {
-  running <- list()
-  on.exit(lapply(running, closeTab))
+  running <- done <- list()
+  on.exit(lapply(c(running, done), closeTab))
   while (length(indexes) + length(running) > 0) {
     if (length(indexes) > 0 && length(running) < mostTabs) {
-      tab <- start(connection, indexes[1])
+      tab <- start(connection, indexes[1], if (length(done) > 0) done[[1]])
+      done <- done[-1]
       tab$index <- indexes[1]
       running <- c(running, tab)
       indexes <- indexes[-1]
@@ -49,7 +56,11 @@ runTabs <- function(connection, indexes, mostTabs, start, finish) {
     outcomes <- lapply(running, outcomeOf)
     isOver <- lengths(outcomes) > 0
     for (i in which(isOver)) {
-      closeTab(running[[i]])
+      if (is.null(outcomes[[i]]$error) && length(indexes) > length(done)) {
+        done <- c(done, running[[i]])
+      } else {
+        closeTab(running[[i]])
+      }
       finish(running[[i]]$index, outcomes[[i]])
     }
     running <- running[!isOver]

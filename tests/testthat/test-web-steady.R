@@ -139,3 +139,12 @@ test_that("pages share no cookies or storage", {
   )
   expectGreen(picturesOf(smallPage(paste0(localServer(), "?", 1:3)), ncpu = 1), 3)
 })
+
+test_that("a file that follows another in a tab shows only itself", {
+  inSite()
+  writeLines("<body bgcolor=red>", "a.html")
+  writeLines("<body bgcolor=lime onload='localStorage.seen = 1'>", "b.html")
+  htmlFile("c", "<script>if (!localStorage.seen) green()</script>")
+  files <- picturesOf(smallPage(c("a.html", "b.html", "c.html")), ncpu = 1)
+  expect_equal(unname(vapply(files, colourAt, "")), c("#FF0000", "#00FF00", "#00FF00"))
+})
