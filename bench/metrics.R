@@ -3,7 +3,7 @@
 tolerant <- lapply(c("png-small-diff", "png-hd-diff", "png-print-diff"), function(name) {
   ours <- fastest(function() compareWorkload(name, metric = tolerantMetric()), 5)
   theirs <- blazediff(workload(name), threshold = 0.1, antialias = TRUE)$seconds
-  measure(paste("`tolerantMetric()`,", name), "blazediff, anti-aliasing on", ours, theirs, "2x")
+  measure(paste("`tolerantMetric()`,", name), "blazediff, anti-aliasing on", ours, theirs, "4x")
 })
 
 labelled <- function(label) {

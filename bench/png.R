@@ -8,10 +8,11 @@ do.call(
     theirs <- blazediff(workload(name))
     stopifnot(x$diffs[order(x$controlFiles, method = "radix")] == theirs$pixels)
     goal <- if (all(x$diffs == 0)) {
-      "20x"
+      "25x"
     } else {
       sprintf(
-        "3x; images at most 3 times the size (%.2f)",
+        "%s; images at most 3 times the size (%.2f)",
+        c(`png-small-diff` = "6x", `png-hd-diff` = "10x", `png-print-diff` = "15x")[[name]],
         sum(file.size(diffFiles(x))) / theirs$bytes
       )
     }

@@ -16,5 +16,5 @@ measure(
   sapply(names(readers), function(name) {
     min(replicate(2, magickSeconds(workload(name), readers[[name]])))
   }),
-  c("15x", "5x", "4x")
+  c("50x", "20x", "4x")
 )
