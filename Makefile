@@ -12,7 +12,7 @@ demo: install
 
 test: install
 	tools/setup.sh test
-	cargo test --release --locked --package gdiff-engine
+	cargo test --release --locked --workspace
 	$(WITH_GDIFF) NOT_CRAN=true Rscript tools/test.R $(TESTS)
 
 install:

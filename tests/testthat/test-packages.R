@@ -119,6 +119,7 @@ test_that("a failed job's pages are kept, but never compared or accepted away", 
 test_that("a worker that is killed is an error that loses nothing", {
   needsTime()
   needs(file.exists("/proc/self/stat"), "Linux")
+  skip_if(nzchar(Sys.getenv("GDIFF_TEST_NO_FORK")), "only a fork has the worker as its parent")
   inScratch()
   gdiffOutput(function() plot(1), "out")
   before <- contentsOf("out")
