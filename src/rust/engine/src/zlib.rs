@@ -1,7 +1,9 @@
-//! Compression. This is the one module that names the crate which does it.
+//! Compression. This is the one module that names the crates which do it.
 
 use std::io::Read;
 
+/// Packs only runs of zeros, and is several times as fast for it.
+pub use fdeflate::Compressor as SparseWriter;
 pub use sirocco::Format;
 pub use sirocco::deflate::{Level, Writer};
 pub use sirocco::inflate::{Decoder, MIN_BUFFER_LEN, Reader};

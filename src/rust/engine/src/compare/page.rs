@@ -48,7 +48,7 @@ pub fn compare_pages(
     let [control, test] = pages.each_ref().map(|page| page.size);
     let (overlap, cover) = (control.overlap(test), control.cover(test)?);
     let mut judge = Judge::new(settings.metric, overlap);
-    let mut painter = Painter::new(cover, settings.style);
+    let mut painter = Painter::new(cover, settings.style)?;
     let mut marks =
         BandMarks { width: overlap.width, marks: Vec::new(), differing: Vec::new(), max_delta: 0 };
     let area = control.area() + test.area() - overlap.area();

@@ -8,7 +8,6 @@ use super::Style;
 use super::metric::Mark;
 use crate::Result;
 use crate::pixels::{Band, Canvas, Colour, Encoded, Layout, Palette, Size, to_bytes};
-use crate::zlib::Level;
 
 /// The highlight palette: greys from white down, then the two marks. Few greys compress well.
 const SHADES: u8 = 8;
@@ -24,18 +23,18 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn new(size: Size, style: Style) -> Self {
+    pub fn new(size: Size, style: Style) -> Result<Self> {
         let layout = if style == Style::Highlight {
             Layout::Indexed(Arc::new(highlight_palette()))
         } else {
             Layout::Rgb8
         };
         let row = vec![0; size.width * layout.bytes()];
-        Self { style, canvas: Canvas::new(size, layout, Level::FASTEST), row, palette_shades: None }
+        Ok(Self { style, canvas: Canvas::new(size, layout)?, row, palette_shades: None })
     }
 
     pub fn all_changed(size: Size, style: Style) -> Result<Encoded> {
-        let mut painter = Self::new(size, style);
+        let mut painter = Self::new(size, style)?;
         painter.row.fill(if style == Style::Highlight { RED } else { u8::MAX });
         (0..size.height).try_for_each(|_| painter.canvas.push(&painter.row))?;
         painter.finish()

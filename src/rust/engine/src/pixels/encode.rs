@@ -3,14 +3,21 @@
 use std::io::{Read, Write};
 
 use super::{Layout, Page, Size};
-use crate::zlib::{Format, Level, Reader, Writer};
+use crate::zlib::{Format, Level, Reader, SparseWriter, Writer};
 use crate::{Error, Result};
 
-/// An image being written from the top. Its layout has 8 bits a channel.
+/// PNG's filters: a row as it is, or less the row above.
+const UNFILTERED: u8 = 0;
+const UP: u8 = 2;
+
+/// An image of flat colours being written from the top, quickly. Its layout has 8 bits a channel.
 pub struct Canvas {
     size: Size,
     layout: Layout,
-    deflate: Writer<Vec<u8>>,
+    deflate: SparseWriter<Vec<u8>>,
+    above: Vec<u8>,
+    /// The next row's filter, and room for its bytes.
+    filtered: Vec<u8>,
 }
 
 /// A finished image, as compressed PNG rows.
@@ -21,14 +28,20 @@ pub struct Encoded {
 }
 
 impl Canvas {
-    pub fn new(size: Size, layout: Layout, level: Level) -> Self {
-        Self { size, layout, deflate: Writer::new(Format::Zlib, level, Vec::new()) }
+    pub fn new(size: Size, layout: Layout) -> Result<Self> {
+        let above = vec![0; size.width * layout.bytes()];
+        // The first row refers to no other, so that images can be stacked.
+        let filtered = vec![UNFILTERED; 1 + above.len()];
+        Ok(Self { size, layout, deflate: SparseWriter::new(Vec::new())?, above, filtered })
     }
 
     pub fn push(&mut self, row: &[u8]) -> Result<()> {
-        // Filter 0, none: on flat colour, matches against the row above do as well.
-        self.deflate.write_all(&[0])?;
-        Ok(self.deflate.write_all(row)?)
+        for ((out, above), &byte) in self.filtered[1..].iter_mut().zip(&mut self.above).zip(row) {
+            *out = byte.wrapping_sub(std::mem::replace(above, byte));
+        }
+        self.deflate.write_data(&self.filtered)?;
+        self.filtered[0] = UP;
+        Ok(())
     }
 
     pub fn finish(self) -> Result<Encoded> {
@@ -38,13 +51,14 @@ impl Canvas {
 
 impl Encoded {
     pub fn from_page(mut page: Page, level: Level) -> Result<Self> {
-        let mut canvas = Canvas::new(page.size, Layout::Rgba8, level);
-        let mut row = vec![0; page.size.width * 4];
+        let mut deflate = Writer::new(Format::Zlib, level, Vec::new());
+        // With no filter, matches against the row above do as well on flat colour.
+        let mut row = vec![UNFILTERED; 1 + page.size.width * 4];
         for _ in 0..page.size.height {
-            page.read_row(&Layout::Rgba8, &mut row)?;
-            canvas.push(&row)?;
+            page.read_row(&Layout::Rgba8, &mut row[1..])?;
+            deflate.write_all(&row)?;
         }
-        canvas.finish()
+        Ok(Self { size: page.size, layout: Layout::Rgba8, zlib: deflate.finish()? })
     }
 
     /// Images of one layout, each below the last. Narrow ones are padded with zeros.
@@ -55,16 +69,16 @@ impl Encoded {
         let width = images.iter().map(|image| image.size.width).max().unwrap_or(0);
         let height = images.iter().map(|image| image.size.height).sum();
         let layout = images[0].layout.clone();
-        let mut canvas = Canvas::new(Size { width, height }, layout.clone(), Level::FASTEST);
+        let mut deflate = SparseWriter::new(Vec::new())?;
         for image in &images {
             let mut rows = Reader::new(Format::Zlib, image.zlib.as_slice());
             let mut row = vec![0; 1 + width * layout.bytes()];
             for _ in 0..image.size.height {
                 rows.read_exact(&mut row[..=image.size.width * layout.bytes()])?;
-                canvas.push(&row[1..])?;
+                deflate.write_data(&row)?;
             }
         }
-        canvas.finish()
+        Ok(Self { size: Size { width, height }, layout, zlib: deflate.finish()? })
     }
 
     pub fn zlib(&self) -> &[u8] {

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::listing::Children;
 use super::manifest::is_inner_name;
 use crate::Result;
@@ -32,9 +34,8 @@ pub fn recover(dir: &Path) -> Result<()> {
         let journal = pending.join(JOURNAL);
         let listed = fs::read(&journal).in_file(&journal)?;
         let removals: Vec<String> = serde_json::from_slice(&listed).unwrap_or_default();
-        for name in removals.iter().filter(|name| is_inner_name(name)) {
-            remove(dir, name)?;
-        }
+        let inner = removals.par_iter().filter(|name| is_inner_name(name));
+        inner.try_for_each(|name| remove(dir, name))?;
         // Emptied first, so that a repeat cannot remove a file that has just arrived.
         if !removals.is_empty() {
             fs::write(&journal, "").in_file(&journal)?;
