@@ -210,3 +210,66 @@ test_that("a slanted label has its exact size", {
   expect_equal(whyOf(sized(7.56), sized(8.4))$detail, 'style: font size 7.56 -> 8.4 in "label"')
   expect_match(whyOf(sized(12), sized(14), pdfDevice())$detail, "font size 12 -> 14 in")
 })
+
+test_that("categories that are renamed over the same data are text, and sorted ones are layout", {
+  bars <- function(names, heights = c(3, 5, 7, 2)) drawing(barplot(heights, names.arg = names))
+  expect_equal(
+    whyOf(bars(c("a", "b", "c", "d")), bars(c("b", "a", "c", "d")))$detail,
+    'text in the x axis: "a" -> "b", "b" -> "a"'
+  )
+  expect_equal(whyOf(bars(paste0("Q", 1:4)), bars(paste0("Q", 2:5)))$cause, "text")
+  sorted <- bars(c("d", "a", "b", "c"), c(2, 3, 5, 7))
+  expect_equal(whyOf(bars(c("a", "b", "c", "d")), sorted)$cause, "layout")
+})
+
+test_that("swapped labels are text, in strips and in a legend that also moved", {
+  needsPackage("ggplot2")
+  withr::local_package("ggplot2")
+  chart <- ggplot(mtcars, aes(wt, mpg)) + geom_point()
+  faceted <- function(...) chart + facet_wrap(~am, labeller = as_labeller(setNames(c(...), 0:1)))
+  expect_equal(
+    whyOf(faceted("auto", "manual"), faceted("manual", "auto"))$where,
+    "strip 1, strip 2"
+  )
+  keyed <- function(...) chart + aes(colour = factor(am)) + scale_colour_discrete(labels = c(...))
+  below <- keyed("auto", "manual") + theme(legend.position = "bottom")
+  explained <- function(test) whyOf(keyed("auto", "manual"), test)$detail
+  expect_match(
+    explained(keyed("manual", "auto") + theme(legend.position = "bottom")),
+    '^text in the legend: "auto" -> "manual", "manual" -> "auto"; geometry in the legend: moved'
+  )
+  expect_match(explained(below + guides(colour = guide_legend(reverse = TRUE))), "another order")
+  larger <- guides(colour = guide_legend(override.aes = list(size = 5)))
+  expect_match(explained(below + larger), "size [0-9.]+ pt -> ")
+  expect_equal(whyOf(chart + labs(tag = "A"), chart + labs(tag = "B"))$where, "title")
+})
+
+test_that("labels that hang out of a panel are its own", {
+  tree <- hclust(dist(USArrests[1:10, ]))
+  why <- whyOf(drawing(plot(tree)), drawing(plot(tree, hang = -1)))
+  expect_no_match(why$detail, "text|added|removed|x axis|caption")
+})
+
+test_that("a label beside a tick is not taken for the panel above it", {
+  needsPackage("lattice")
+  panels <- function(...) lattice::xyplot(mpg ~ wt | factor(cyl), mtcars, layout = c(2, 2), ...)
+  expect_equal(whyOf(panels(), panels(as.table = TRUE))$cause, "layout")
+})
+
+test_that("axes that are rescaled in unlike ways are in different groups", {
+  control <- function() {
+    for (i in 1:5) {
+      plot(cars, main = i)
+    }
+  }
+  test <- function() {
+    plot(cars, main = 1, ylim = c(0, 150))
+    plot(cars, main = 2, ylim = c(0, 300))
+    plot(cars, main = 3, ylim = c(120, 2))
+    plot(cars, main = 4, log = "y")
+    plot(transform(cars, dist = dist + 10), main = 5)
+  }
+  why <- whyOf(control, test)
+  expect_equal(match(why$group, unique(why$group)), c(1, 1, 2, 3, 4))
+  expect_match(why$detail[5], "while the contents kept their places")
+})

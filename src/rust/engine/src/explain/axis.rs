@@ -30,6 +30,11 @@ impl<'p, 'a> Panels<'p, 'a> {
         [0, 1].map(|side| &self.plots[side].panels[self.indices[side]])
     }
 
+    fn hold_same(self) -> bool {
+        let [old, new] = self.both();
+        old.holds_same(new)
+    }
+
     /// What the panels' own labels say of an axis, or else those of the panels in line with them.
     pub fn evidence(self, axis: usize) -> Evidence {
         let [old, new] = [0, 1].map(|side| {
@@ -43,12 +48,19 @@ impl<'p, 'a> Panels<'p, 'a> {
         });
         let is_legible = old.ticks.len().max(new.ticks.len()) <= MOST_LABELS
             && (old.ticks.len() == new.ticks.len() || !old.has_same_letters(&new));
+        let has_labels = !old.ticks.is_empty() && !new.ticks.is_empty();
+        let is_relabelled = has_labels && !old.has_same_letters(&new);
+        // Categories that change over contents that do not were renamed, and not moved.
+        let is_renamed = is_relabelled
+            && old.ticks.len() == new.ticks.len()
+            && old.strings().any(|label| label.starts_with(char::is_alphabetic))
+            && self.hold_same();
         Evidence {
-            map: is_legible.then(|| Map::of_ticks(&old.ticks, &new.ticks)).flatten(),
-            has_labels: !old.ticks.is_empty() && !new.ticks.is_empty(),
-            is_relabelled: !old.has_same_letters(&new)
-                && !old.ticks.is_empty()
-                && !new.ticks.is_empty(),
+            map: (is_legible && !is_renamed)
+                .then(|| Map::of_ticks(&old.ticks, &new.ticks))
+                .flatten(),
+            has_labels,
+            is_relabelled,
             offset: old.offset.max(new.offset),
         }
     }
@@ -148,13 +160,10 @@ impl<'a> Ticks<'a> {
 
 /// The lines that cross a panel at positions along `axis`, in a style that several such share.
 pub fn grid<'a>(panel: &Panel<'a>, axis: usize) -> Vec<&'a Item> {
-    let crosses = |item: &Item| {
-        let rule = item.rule()?;
-        let [own, frame] = [rule.span, span(panel.frame, rule.axis)];
-        (own[0] <= frame[0] + TOUCHING && own[1] >= frame[1] - TOUCHING).then_some(1 - rule.axis)
-    };
-    let lines =
-        panel.contents.iter().filter_map(|&item| Some((item, crosses(item)?, item.paintwork())));
+    let lines = panel
+        .contents
+        .iter()
+        .filter_map(|&item| Some((item, panel.crossing(item)?, item.paintwork())));
     let lines: Vec<_> = lines.take(MOST_LABELS).collect();
     let is_common = |style: u64| lines.iter().filter(|line| line.2 == style).count() > 2;
     lines.iter().filter(|line| line.1 == axis && is_common(line.2)).map(|line| line.0).collect()
@@ -203,11 +212,16 @@ pub fn compare<'a>(
             continue;
         } else if is_worded_alike {
             let phrase = format!("rescaled, with the same labels {}", after.listed());
-            tally.say(Cause::Layout, phrase, "rescaled", place, labels);
+            tally.say(Cause::Layout, phrase, motion.kind_of_scale(axis), place, labels);
         } else if !has_new_scale && before.is_thinned(&after, is_resized) {
-            followed = Some(format!("the {} axis has room for other labels", ["x", "y"][axis]));
+            followed =
+                Some(format!("a different set of labels fits on the {} axis", ["x", "y"][axis]));
+        } else if is_rescaled && panels.hold_same() {
+            let phrase = format!("rescaled, {change}, while the contents kept their places");
+            tally.say(Cause::Layout, phrase, "other values in the same places", place, labels);
         } else if is_rescaled {
-            tally.say(Cause::Layout, format!("rescaled, {change}"), "rescaled", place, labels);
+            let gist = motion.kind_of_scale(axis);
+            tally.say(Cause::Layout, format!("rescaled, {change}"), gist, place, labels);
         } else {
             tally.say(Cause::Elements, change, "other labels", place, labels);
         }

@@ -39,7 +39,8 @@ pub fn compare<'a>(
         }
         note_geometry(tally, note, motion, is_sure);
     }
-    if is_unchanged {
+    // Categories that change places are drawn in their new order.
+    if is_unchanged && !motion.has_new_scale() {
         for (i, j) in matching.split_by_order().1 {
             let phrase = "the same shapes are drawn in another order".into();
             let wording = Wording::Sentence { phrase, gist: "another drawing order" };

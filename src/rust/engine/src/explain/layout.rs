@@ -12,7 +12,8 @@ pub fn strings<'a>(items: impl IntoIterator<Item = &'a &'a Item>) -> Vec<&'a str
     items.into_iter().filter(|item| item.is_text()).map(|item| item.string()).collect()
 }
 
-/// By their strips, then by what they hold, and then by their order.
+/// Each with the one in its place, if all kept their strips or all their contents. Otherwise by
+/// their strips, then by what they hold, and then by their order.
 pub fn pair_panels<'p, 'a>(old: &'p Plot<'a>, new: &'p Plot<'a>) -> Matching<'p, Panel<'a>> {
     let mut matching = Matching::new(&old.panels, &new.panels);
     if old.panels.len() == 1 && new.panels.len() == 1 {
@@ -27,11 +28,11 @@ pub fn pair_panels<'p, 'a>(old: &'p Plot<'a>, new: &'p Plot<'a>) -> Matching<'p,
         items.fold(0, |sum, item| digest(&[sum, item.content()]))
     };
     let labels = |panel: &Panel| digest(&strings(panel.axes.iter().flat_map(|axis| &axis.labels)));
-    let is_same_grid = old.panels.len() == new.panels.len()
-        && rows(old) == rows(new)
-        && old.panels.iter().zip(&new.panels).all(|(a, b)| strip(a) == strip(b));
-    if is_same_grid && old.panels.iter().any(|panel| strip(panel).is_some()) {
-        matching.all_in_step(|_, _| true);
+    if rows(old) == rows(new) {
+        if old.panels.iter().any(|panel| strip(panel).is_some()) {
+            matching.all_in_step(|a, b| strip(a) == strip(b));
+        }
+        matching.all_in_step(Panel::holds_same);
     }
     matching.by_key(|panel| Some(digest(&(strip(panel)?, data(panel)))), |_, _| true);
     matching.by_key(strip, |_, _| true);

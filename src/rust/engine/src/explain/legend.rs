@@ -38,7 +38,7 @@ pub fn compare<'a>(
     }
     for (i, j) in legends.pairs() {
         let (sides, place) = ([&old.legends[i][..], &new.legends[j]], place_of(old, i));
-        surround.compare(sides, place, None);
+        let is_reordered = compare_entries(sides, place, surround);
         let areas = sides.map(area_of);
         let [from, to] =
             [0, 1].map(|side| position(areas[side], reference(plots[side], areas[side])));
@@ -59,7 +59,35 @@ pub fn compare<'a>(
             // It may be placed by the data's coordinates, or be as long as the panel.
             surround.excuse(place);
         }
+        if is_reordered {
+            let gist = "the entries are in another order";
+            tally.say(Cause::Geometry, gist.into(), gist, place, sides);
+            surround.excuse(place);
+        }
     }
+}
+
+/// Labels that change places among keys that do not now name other keys, wherever the legend went.
+/// Returns whether labels and keys changed places together.
+fn compare_entries<'a>(sides: [&[&'a Item]; 2], place: Place, surround: &mut Surround<'a>) -> bool {
+    let [old, new] = [0, 1].map(|side| {
+        let others = BTreeSet::from_iter(strings(sides[1 - side]));
+        let is_shared = |item: &&Item| item.is_text() && others.contains(item.string());
+        sides[side].iter().copied().partition::<Vec<_>, _>(is_shared)
+    });
+    let is_shuffled = old.0.len() == new.0.len() && strings(&old.0) != strings(&new.0);
+    let keys = |items: &[&Item]| -> Vec<_> {
+        items.iter().filter(|item| !item.is_text()).map(|item| item.look()).collect()
+    };
+    if !is_shuffled || keys(&old.1) != keys(&new.1) {
+        surround.compare(sides, place, None);
+        return is_shuffled;
+    }
+    for (a, b) in old.0.into_iter().zip(new.0) {
+        surround.compare([&[a], &[b]], place, None);
+    }
+    surround.compare([&old.1, &new.1], place, None);
+    false
 }
 
 fn place_of(plot: &Plot, index: usize) -> Place {

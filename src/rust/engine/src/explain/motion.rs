@@ -119,6 +119,18 @@ impl Motion {
         self.is_rescaled(0) || self.is_rescaled(1)
     }
 
+    /// How an axis was rescaled, in words that the plots of one edit share.
+    pub fn kind_of_scale(&self, axis: usize) -> &'static str {
+        let (map, [low, high]) = (self.map(axis), span(self.frames[0], axis));
+        let [first, middle, last] = [0.4, 0.5, 0.6].map(|share| map.at(low + share * (high - low)));
+        match map {
+            Map::Steps { .. } => "categories in other places",
+            _ if last < first => "reversed",
+            _ if (first.midpoint(last) - middle).abs() > MAP_ERROR => "another kind of scale",
+            _ => "rescaled",
+        }
+    }
+
     pub fn tolerance(&self) -> f64 {
         self.tolerance
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::appearance::properties;
 use super::findings::{Cause, Finding, Findings, area_on};
-use super::parts::{Place, Plot};
+use super::parts::{Place, Plot, return_strays};
 use super::plots::Plots;
 use super::prose::Prose;
 use super::shape::hull;
@@ -30,10 +30,11 @@ pub fn describe(
     {
         return;
     }
-    let plots = match rayon::join(|| Plot::of(old), || Plot::of(new)) {
+    let mut plots = match rayon::join(|| Plot::of(old), || Plot::of(new)) {
         (a, b) if a.panels.is_empty() || b.panels.is_empty() => drawings.map(Plot::whole),
         (a, b) => [a, b],
     };
+    return_strays(drawings, &mut plots);
     add_traits(&plots[0], findings);
     let mut plots = Plots::new(plots.each_ref(), [old.page, new.page], tolerance.into());
     let has_prose = plots.compare_rest(prose, findings.page);

@@ -161,13 +161,15 @@ impl<'a> Surround<'a> {
             }
         }
         // Keys grow with their labels, and with the points that they stand for.
-        let may_keys_grow = tally.has(Some(Part::Legend)) || tally.has(Some(Part::Panel));
+        let may_keys_grow = tally.has(Part::Legend) || tally.has(Part::Panel);
         let mut pushed = Vec::new();
-        for pair in
-            pairs.iter().filter(|pair| !shift.is_rearranged && !self.excused.contains(&pair.place))
-        {
+        for pair in &pairs {
             let (place, [a, b]) = (pair.place, pair.items);
-            let is_resized = pair.has_own_size() && !same_size(a, b, shift.tolerance + 0.05);
+            let is_excused = shift.is_rearranged || self.excused.contains(&place);
+            // No layout changes the size of a symbol.
+            let is_fixed =
+                if is_excused { a.is_symbol() && b.is_symbol() } else { pair.has_own_size() };
+            let is_resized = is_fixed && !same_size(a, b, shift.tolerance + 0.05);
             let (moves, reach) = (pair.moves(), self.reach(place.part, shift));
             if is_resized && !(place.part == Some(Part::Legend) && may_keys_grow) {
                 let sizes = [a, b].map(|item| points(item.bounds().size().max_side()));
@@ -177,6 +179,8 @@ impl<'a> Surround<'a> {
                     setting("size", sizes)
                 };
                 tally.note(Cause::Geometry, wording, &Note::pair(place, a, b));
+            } else if is_excused {
+                continue;
             } else if (0..2).any(|axis| moves[axis] > reach[axis]) {
                 let note = Note::pair(place, a, b).by(Some(moves[0].hypot(moves[1])));
                 tally.note(Cause::Geometry, Wording::Verb("moved"), &note);

@@ -91,8 +91,13 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn has(&self, part: Option<Part>) -> bool {
-        self.entries.iter().any(|entry| entry.key.1 == part)
+    /// Whether anything in a part has changed, apart from where it is.
+    pub fn has(&self, part: Part) -> bool {
+        self.entries.iter().any(|entry| {
+            let (cause, own, wording, _) = &entry.key;
+            let is_move = *cause == Cause::Geometry && matches!(wording, Wording::Sentence { .. });
+            *own == Some(part) && !is_move
+        })
     }
 
     pub fn note(&mut self, cause: Cause, wording: Wording, note: &Note) {

@@ -116,7 +116,7 @@ pub(super) fn claim_labels(items: &[Item], frames: &[Frame], owners: &mut [Owner
         }
     }
     let mut sides: Vec<_> = sides(frames).collect();
-    sides.sort_by_key(|(.., side)| !side.is_usual());
+    sides.sort_by_key(|&(panel, _, side)| (!ticks.contains_key(&(panel, side)), !side.is_usual()));
     for (panel, frame, side) in sides {
         let ticks = ticks.get(&(panel, side)).map_or(&[][..], Vec::as_slice);
         let row = label_row(items, &texts, frame, side, ticks);

@@ -6,6 +6,7 @@
 mod axes;
 mod frames;
 mod legends;
+mod strays;
 mod titles;
 
 use crate::drawing::geometry::Rect;
@@ -13,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::axes::{Axis, Side};
 use self::frames::Frame;
-use super::shape::{encloses, hull, same_area};
+pub use self::strays::return_strays;
+use super::shape::{TOUCHING, encloses, hull, length, middle, same_area, span};
 use crate::drawing::{Drawing, Item};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
@@ -197,6 +199,27 @@ impl<'a> Panel<'a> {
     /// Its first axis along `axis` that has labels.
     pub fn labelled_axis(&self, axis: usize) -> Option<&Axis<'a>> {
         self.axes.iter().find(|own| own.side.along() == axis && !own.labels.is_empty())
+    }
+
+    /// If an item is a line right across it, the axis along which that line has its position.
+    pub fn crossing(&self, item: &Item) -> Option<usize> {
+        let rule = item.rule()?;
+        let [own, frame] = [rule.span, span(self.frame, rule.axis)];
+        (own[0] <= frame[0] + TOUCHING && own[1] >= frame[1] - TOUCHING).then_some(1 - rule.axis)
+    }
+
+    /// Whether both hold the same things in the same parts of their frames, grid lines aside.
+    pub fn holds_same(&self, other: &Self) -> bool {
+        let [mut old, mut new] = [self, other]
+            .map(|panel| panel.contents.iter().filter(move |item| panel.crossing(item).is_none()));
+        let stays = |a: &Item, b: &Item, axis: usize| {
+            let stretch = length(other.frame, axis) / length(self.frame, axis);
+            let from = middle(a.bounds(), axis) - middle(self.frame, axis);
+            let to = middle(b.bounds(), axis) - middle(other.frame, axis);
+            (stretch * from - to).abs() <= TOUCHING
+        };
+        let is_same = |a: &Item, b: &Item| a.look() == b.look() && stays(a, b, 0) && stays(a, b, 1);
+        old.all(|a| new.next().is_some_and(|b| is_same(a, b))) && new.next().is_none()
     }
 
     /// The box around the frame, the strip and the axes.

@@ -4,7 +4,7 @@ use crate::drawing::geometry::Rect;
 
 use super::{Part, Place, Plot, Side};
 use crate::drawing::Item;
-use crate::explain::shape::{distance, encloses, gap, hull, middle};
+use crate::explain::shape::{distance, encloses, gap, hull, is_within, middle, span};
 
 /// A passage of this many words is a document's text, and no title or caption.
 const PROSE_WORDS: usize = 60;
@@ -105,9 +105,9 @@ fn part_of(block: &Block, plot: &Plot, outers: &[Rect], axis_titles: &[&Block]) 
             .iter()
             .any(|title| title.part == Some(Part::XAxis) && title.panel(plot, outers) == index);
     let is_at_side = is_beyond(Side::Left) || is_beyond(Side::Right);
-    if is_at_side
-        && (block.is_upright() || is_beyond(Side::Left) && gap(plot.hull(), area, 1) == 0.0)
-    {
+    let is_level = is_within(middle(area, 1), span(panel.frame, 1))
+        || is_within(middle(plot.hull(), 1), span(area, 1));
+    if is_at_side && (block.is_upright() || is_beyond(Side::Left) && is_level) {
         Part::YAxis
     } else if is_beyond(Side::Top) {
         let is_next_to_labels =
