@@ -63,7 +63,7 @@ picturePage <- function(tab, navigation) {
     then(function(path) {
       stopIfNotWhole(tab, c(tab$problems, tab$currentProblems))
       if (length(tab$unmatched) > 0) {
-        stop("no element matches '", tab$unmatched[1], "'")
+        stop("no element matches '", tab$unmatched[1], "', which `hide` or `remove` names")
       }
       list(path = path, source = source)
     })

@@ -31,6 +31,10 @@ withoutSecrets <- function(text, secrets) {
   }
   # A query may hold a token in any encoding.
   text <- gsub("(://[^?#[:space:]]*)[?#][^[:space:]'\")]*", "\\1?***", text)
+  # An error may quote only a part of a value, as JSON.parse() does.
+  quoted <- unlist(regmatches(text, gregexpr("(?<=[\"'])[^\"']{4,}(?=[\"'])", text, perl = TRUE)))
+  isPart <- function(part) any(grepl(part, secrets, fixed = TRUE))
+  secrets <- c(secrets, Filter(isPart, unique(quoted)))
   encode <- function(reserved) utils::URLencode(secrets, reserved, repeated = TRUE)
   escaped <- gsub('(["\\])', "\\\\\\1", secrets)
   spellings <- unique(c(secrets, encode(TRUE), encode(FALSE), escaped))

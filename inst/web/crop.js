@@ -17,6 +17,7 @@ let subject;
 async function planPicture(selector) {
   subject = findVisible(selector);
   notePopups();
+  unfoldOwnPanels(subject);
   const wasCutOff = await uncover(subject);
   if ([boxOf(subject), regionOf(subject)].some(leavesViewport)) freeFromViewport(subject);
   reachLastRow(subject);
@@ -165,18 +166,28 @@ function leavesViewport(box) {
 }
 
 /**
+ * An element may scroll its contents, or leave that to a large panel, as a dashboard's page does.
+ * One that has been scrolled is left where it is, since that is what the steps are about.
+ * @param {Element} element
+ */
+function unfoldOwnPanels(element) {
+  // From the inside, since each that grows may no longer fit the next.
+  for (const part of partsOf(element).reverse()) {
+    const { scrollHeight, clientHeight, scrollWidth, clientWidth, scrollTop, scrollLeft } = part;
+    const hasMore = scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1;
+    const isLarge = part === element || clientHeight >= innerHeight / 2;
+    const isAtStart = (scrollTop === 0 && scrollLeft === 0) || part === document.body;
+    if (!hasMore || !isLarge || !isAtStart || !isPanel(part)) continue;
+    if (/auto|scroll/.test(getComputedStyle(part).overflow)) unfold(part);
+  }
+}
+
+/**
  * Scrolls or unfolds the panels that cut the element off. Tells whether there were any.
  * @param {Element} element
  */
 async function uncover(element) {
-  const { documentElement: root, body } = document;
-  if (element === root) {
-    // A page may scroll its body in place of itself.
-    const scrolls = body && isPanel(body) && /auto|scroll/.test(getComputedStyle(body).overflowY);
-    if (scrolls && body.scrollHeight > body.clientHeight + 1) unfold(body);
-    return false;
-  }
-  if (!(await isCutOff(element))) return false;
+  if (element === document.documentElement || !(await isCutOff(element))) return false;
   element.scrollIntoView({ block: "nearest", inline: "nearest" });
   // From the inside, since each that grows may no longer fit the next.
   for (const panel of lineage(parentOf(element)).filter(isPanel)) {
@@ -235,6 +246,9 @@ function freeFromViewport(element) {
   for (const holder of lineage(element).filter(isLayer)) {
     if (getComputedStyle(holder).position === "fixed") force(holder, "position", "absolute");
     else unstick(holder);
+    // One that is centred grows past the top of the page.
+    const above = pageBox().top - holder.getBoundingClientRect().top;
+    if (above > 0) overrule(holder, { translate: `0px ${above}px` }, { composite: "add" });
   }
   renderEagerly(element);
 }

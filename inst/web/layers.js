@@ -54,12 +54,13 @@ function isTopBar(element) {
 function arrangeLayers(tile) {
   for (const style of layerStyles.splice(0)) style.cancel();
   const page = pageBox();
+  clearPseudoLayers();
   const isScrolled = scrollY !== 0 || scrollX !== 0 || leavesViewport(regionOf(subject));
   for (const layer of select("*").filter((part) => isLayer(part) && !encloses(part, subject))) {
     const holders = lineage(parentOf(layer));
     if (!holders.includes(subject) && !popups.has(layer)) {
       const isInPopup = holders.some((holder) => popups.has(holder));
-      if (!isInPopup && covers(layer, tile)) layerStyles.push(overrule(layer, { opacity: 0 }));
+      if (!isInPopup && covers(layer, tile)) seeThrough(layer, isCentred(layer));
     } else if (getComputedStyle(layer).position === "sticky") {
       if (isScrolled && !holders.some(isScrollingPanel)) unstick(layer);
     } else if (!(/** @type {HTMLElement} */ (layer).offsetParent) && !holders.some(isFixed)) {
@@ -69,6 +70,37 @@ function arrangeLayers(tile) {
       if (home.x === scrollX && home.y === scrollY) continue;
       const translate = `${home.x - scrollX}px ${home.y - scrollY}px`;
       layerStyles.push(overrule(layer, { translate }, { composite: "add" }));
+    }
+  }
+}
+
+/**
+ * Hides a bar. A dialog or a loading screen says that something is wrong with the page, so it is
+ * only made half transparent, and a change to either it or the subject shows.
+ * @param {Element} element
+ * @param {boolean} isOverlay
+ * @param {string} [pseudoElement]
+ */
+function seeThrough(element, isOverlay, pseudoElement) {
+  const opacity = isOverlay ? Number(getComputedStyle(element, pseudoElement).opacity) / 2 : 0;
+  layerStyles.push(overrule(element, { opacity }, { pseudoElement }));
+}
+
+/** @param {Element} element */
+function isCentred(element) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  const [across, down] = [(left + right) / innerWidth, (top + bottom) / innerHeight];
+  return Math.abs(across - 1) < 0.2 && Math.abs(down - 1) < 0.2;
+}
+
+/** A style sheet can make a layer that is no element, and that has no box to ask for. */
+function clearPseudoLayers() {
+  for (const owner of select("*")) {
+    for (const pseudoElement of ["::before", "::after"]) {
+      const { position, zIndex, width, height } = getComputedStyle(owner, pseudoElement);
+      if (!/fixed|sticky/.test(position) || Number(zIndex) < 0) continue;
+      const fills = parseFloat(width) > 0.9 * innerWidth && parseFloat(height) > 0.9 * innerHeight;
+      if (!encloses(subject, owner)) seeThrough(owner, fills, pseudoElement);
     }
   }
 }

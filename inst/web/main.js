@@ -62,6 +62,8 @@ function addSheets() {
     styledDocument = document;
     sheets = [
       newSheet("*", "caret-color: transparent !important; scroll-behavior: auto !important"),
+      // The browser's own look for this moves, and cannot be stopped.
+      newSheet("progress:indeterminate", "appearance: none !important"),
       ...options.hide.map((selector) => newSheet(selector, "opacity: 0 !important")),
       ...options.remove.map((selector) => newSheet(selector, "display: none !important")),
     ];

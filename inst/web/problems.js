@@ -94,11 +94,16 @@ function currentProblems(typedInto) {
     .filter((/** @type {any} */ video) => video.networkState === video.NETWORK_NO_SOURCE)
     .flatMap((video) => [...video.querySelectorAll("source")])
     .map(({ src }) => ({ text: `cannot load the video ${src}`, url: src }));
+  // No listener hears from a shadow root that the HTML itself declares.
+  const images = shadowRoots(document)
+    .flatMap((root) => [...root.querySelectorAll("img")])
+    .filter((image) => image.complete && image.currentSrc && image.naturalWidth === 0)
+    .map(({ currentSrc: url }) => ({ text: `cannot load the image ${url}`, url }));
   const logins = typedInto
     .flatMap((selector) => select(selector))
     .filter((field) => field.matches("input[type=password]") && isShown(field))
     .map(() => ({ text: "the page still asks for the password after the login" }));
-  return [...unbound, ...documents, ...videos, ...logins, ...shinyProblems()];
+  return [...unbound, ...documents, ...videos, ...images, ...logins, ...shinyProblems()];
 }
 
 /** Images of one pixel are beacons too. */

@@ -21,6 +21,7 @@ test_that("a selector's picture shows all of its element, and nothing over it", 
   inSite()
   box <- div("width: 300px; height: 260px; background: #0f0", id = "a")
   bar <- "left: 0; right: 0; height: 90px; background: red; z-index: 1; pointer-events: none"
+  fromSheet <- "content: ''; position: fixed; top: 0"
   pages <- htmlFiles(
     top = box,
     below = c(gap, box, gap),
@@ -28,6 +29,7 @@ test_that("a selector's picture shows all of its element, and nothing over it", 
     reversed = c("<script>document.dir = 'rtl'</script>", box),
     fixedBars = c(div(paste("position: fixed; top: 0;", bar)), gap, box, gap),
     footer = c(div(paste("position: fixed; bottom: 0;", bar)), box),
+    styledBar = c(sprintf("<style>body::after { %s; %s }</style>", bar, fromSheet), box),
     stickyBar = c(div(paste("position: sticky; top: 0;", bar)), gap, box, gap),
     backdrop = c(
       div("position: fixed; inset: 0; z-index: -1; background: #0f0"),
@@ -37,9 +39,19 @@ test_that("a selector's picture shows all of its element, and nothing over it", 
     panel = div("height: 99px; width: 99px; overflow: auto", gap, box),
     hidden = div("height: 50px; overflow: hidden", div("height: 70px; overflow: clip", box)),
     overflowing = div("width: 99px; height: 9px", sub("id=a", "", box), id = "a"),
-    dialog = div("position: fixed; inset: 9px; overflow: auto", box)
+    dialog = div("position: fixed; inset: 9px; overflow: auto", box),
+    scroller = div("width: 99px; height: 99px; overflow: auto", sub("id=a", "", box), id = "a"),
+    centred = c("<dialog id=d>", box, "</dialog><script>d.showModal()</script>")
   )
   expectAllGreen(picturesOf(smallPage(pages, selector = "#a")), c(300, 260), length(pages))
+})
+
+test_that("an overlay shows in an element's picture, and so does what lies under it", {
+  inSite()
+  box <- function(colour) div(paste("height: 99px; background:", colour), id = "a")
+  screen <- div("position: fixed; inset: 0; background: white")
+  pages <- htmlFiles(a = box("red"), b = c(box("red"), screen), c = c(box("blue"), screen))
+  expect_length(unique(describePictures(picturesOf(smallPage(pages, selector = "#a")))), 3)
 })
 
 test_that("an element that cannot be shown whole fails", {
@@ -72,6 +84,7 @@ test_that("a whole page shows what is drawn only while it is in view", {
       "<script>onscroll = () =>",
       "  a.style.background = a.getBoundingClientRect().top < 140 ? '#0f0' : ''</script>"
     ),
+    dashboard = div("height: 100vh; overflow: auto", green, last("background: #0f0")),
     body = c(
       "<style>html, body { height: 100%; overflow: auto }</style>",
       green,

@@ -23,6 +23,13 @@ test_that("a page that cannot be loaded is a failed job, and the others are draw
   expect_equal(list.files("Test"), "p-bars-small-001.png")
 })
 
+test_that("a damaged image counts in a shadow root that the HTML declares", {
+  inSite()
+  writeLines("<html>", "a.png")
+  page <- htmlFile("a", "<p><template shadowrootmode=open><img src=a.png></template></p>")
+  expect_match(failuresOf(smallPage(page)), "cannot load the image .*a.png")
+})
+
 test_that("a page that never finishes says what it was waiting for", {
   inSite()
   url <- localServer(list("/never" = function(request) {

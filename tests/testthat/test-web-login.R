@@ -99,7 +99,8 @@ test_that("no secret reaches a result, a manifest or a message", {
   htmlFile(
     "private",
     sprintf("<img src='gone/%s.png?key=aGVhZGVy'>", utils::URLencode(password, reserved = TRUE)),
-    "<script>throw new Error(`${localStorage.token} cookie-token header-token`)</script>"
+    "<script>throw new Error(`${localStorage.token} cookie-token header-token`)</script>",
+    "<script>JSON.parse('cookie-token'.repeat(9))</script>"
   )
   page <- smallPage(
     c(a = paste0(site$url, "private"), b = sub("//", "//me:url-token@", paste0(site$url, "gone"))),
@@ -112,7 +113,7 @@ test_that("no secret reaches a result, a manifest or a message", {
   expect_match(rowsOf(x)$message[1], "gone/***.png?***", fixed = TRUE)
   expect_match(rowsOf(x)$message[1], "Error: *** *** ***", fixed = TRUE)
   written <- c(serialize(x, NULL), readBytes("Test/.gdiffManifest"))
-  expect_length(grepRaw("-token|c0rrect|aGVhZGVy", written), 0)
+  expect_length(grepRaw("-tok|c0rrect|aGVhZGVy", written), 0)
   expect_no_match(capture_output(print(page)), "-token|c0rrect")
 })
 

@@ -113,14 +113,14 @@ test_that("an animation stops at its end or, if it has none, at its start", {
   expectGreen(picturesOf(smallPage(pages)), length(pages))
 })
 
-test_that("a spinner and a caret are stopped", {
+test_that("a spinner, a progress bar and a caret are stopped", {
   inSite()
   moving <- htmlFile(
     "moving",
     "<style>@keyframes s { to { rotate: 1turn } } p { animation: s 1s infinite }</style>",
-    "<p>A</p><input autofocus style='outline: 0'>"
+    "<p>A</p><progress></progress><input autofocus style='outline: 0'>"
   )
-  still <- htmlFile("still", "<p>A</p><input>")
+  still <- htmlFile("still", "<p>A</p><progress></progress><input>")
   expect_equal(statusOf(versus(smallPage(moving), smallPage(still))), "identical")
 })
 
