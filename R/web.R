@@ -32,7 +32,7 @@
 #'   names, and default to the size, as in `1024x768`.
 #' @param selector A CSS selector. The picture shows its first visible match, in full, instead of
 #'   the viewport. `"html"` gives the whole document. That is the default for tags and gt
-#'   tables. A panel that cuts the match off is unfolded. So is the match itself, and a large panel
+#'   tables. A panel that cuts the match off is unfolded. So is the match itself, and any panel
 #'   inside it, if it scrolls and is still at its start. All selectors reach into open shadow roots.
 #' @param ready A CSS selector that matches once the page has finished drawing, or a JavaScript
 #'   expression, wrapped in `I()`, that is true by then.

@@ -166,8 +166,8 @@ function leavesViewport(box) {
 }
 
 /**
- * An element may scroll its contents, or leave that to a large panel, as a dashboard's page does.
- * One that has been scrolled is left where it is, since that is what the steps are about.
+ * Shows what the element, or a panel in it, would have a reader scroll to. One that has been
+ * scrolled is left where it is, since that is what the steps are about.
  * @param {Element} element
  */
 function unfoldOwnPanels(element) {
@@ -175,9 +175,8 @@ function unfoldOwnPanels(element) {
   for (const part of partsOf(element).reverse()) {
     const { scrollHeight, clientHeight, scrollWidth, clientWidth, scrollTop, scrollLeft } = part;
     const hasMore = scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1;
-    const isLarge = part === element || clientHeight >= innerHeight / 2;
     const isAtStart = (scrollTop === 0 && scrollLeft === 0) || part === document.body;
-    if (!hasMore || !isLarge || !isAtStart || !isPanel(part)) continue;
+    if (!hasMore || !isAtStart || !isPanel(part)) continue;
     if (/auto|scroll/.test(getComputedStyle(part).overflow)) unfold(part);
   }
 }
