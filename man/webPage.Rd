@@ -29,8 +29,8 @@ names, and default to the size, as in \verb{1024x768}.}
 
 \item{selector}{A CSS selector. The picture shows its first visible match, in full, instead of
 the viewport. \code{"html"} gives the whole document. That is the default for tags and gt
-tables. A panel that cuts the match off is unfolded; one inside it shows only what it is
-scrolled to. All selectors reach into open shadow roots.}
+tables. A panel that cuts the match off is unfolded. So is the match itself, and any panel
+inside it, if it scrolls and is still at its start. All selectors reach into open shadow roots.}
 
 \item{ready}{A CSS selector that matches once the page has finished drawing, or a JavaScript
 expression, wrapped in \code{I()}, that is true by then.}
