@@ -155,6 +155,19 @@ test_that("a PDF with a damaged or missing part is broken", {
   expectBroken("a.pdf", onePage(""), inline(60000), "limit")
 })
 
+test_that("a line with endless dashes is broken, and one as long without them is not", {
+  line <- "0 9 m 900000000 9 l S"
+  expectBroken("a.pdf", onePage(""), onePage(paste("[1 1] 0 d", line)), "dashes in a line")
+  state <- "/ExtGState << /G << /D [[1 1] 0] >> >>"
+  expectBroken("a.pdf", onePage(""), onePage(paste("/G gs", line), state), "dashes in a line")
+  solid <- onePage(paste("q [1 1] 0 d Q", line))
+  expect_equal(compareWritten("a.pdf", onePage(""), solid)$status, "different")
+  dashed <- function(y) {
+    svgOf(sprintf('<path d="M0 %d H1e9" stroke="black" stroke-dasharray="1 1"/>', y))
+  }
+  expectBroken("a.svg", dashed(9), dashed(20), "dashes in a line")
+})
+
 test_that("an annotation that the renderer does not draw still counts", {
   noted <- function(text) {
     onePage("", sprintf(">> /Annots [<< /Subtype /FreeText /Contents (%s) >>] /PieceInfo <<", text))

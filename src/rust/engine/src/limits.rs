@@ -23,8 +23,18 @@ pub const SVG_IMAGE_NESTING: Limit = Limit { most: 8, what: "levels of SVG image
 pub const TILE_PIXELS: Limit = Limit { most: 100_000_000, what: "pixels in a pattern's tile" };
 pub const NESTED_USES: Limit =
     Limit { most: 2_000_000, what: "uses of forms, patterns and masks a page" };
+/// resvg leaves out a line that has more.
+const DASHES: Limit = Limit { most: 1_000_000, what: "dashes in a line" };
 pub const GHOSTSCRIPT_SECONDS: Limit = Limit { most: 60, what: "seconds in Ghostscript" };
 pub const GHOSTSCRIPT_BYTES: Limit = Limit { most: 4_000_000_000, what: "bytes of rendered pages" };
+
+/// For a line of this `length`, with a `pattern` of dashes and gaps.
+pub fn check_dashes(length: f64, pattern: &[f64]) -> Result<()> {
+    let period: f64 = pattern.iter().sum();
+    let dashes =
+        if period > 0.0 { length / period * pattern.len().div_ceil(2) as f64 } else { 0.0 };
+    DASHES.check(dashes as usize)
+}
 
 impl Limit {
     pub fn check(self, amount: usize) -> Result<()> {

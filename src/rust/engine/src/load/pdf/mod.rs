@@ -1,5 +1,6 @@
 //! PDF, through hayro.
 
+mod dashes;
 mod integrity;
 mod nesting;
 mod operators;
@@ -57,7 +58,7 @@ impl Document for Pdf {
     fn pixels(&self, index: usize) -> Result<Page<'_>> {
         let (page, size) = (&self.file.pages()[index], self.size(index)?);
         size.check_room(4)?;
-        nesting::check_if_nested(page)?;
+        nesting::check_if_costly(page)?;
         let (width, height) = (size.width as u16, size.height as u16);
         let mut context = canvas::context(width, height);
         let transform =

@@ -8,6 +8,7 @@ use hayro_syntax::object::dict::keys::{CHAR_PROCS, G, SMASK};
 use hayro_syntax::object::{Dict, Name, ObjectIdentifier, Stream};
 use hayro_syntax::page::{Page, Resources};
 
+use super::dashes::Dashes;
 use super::integrity::check_image_size;
 use super::operators::{is_form, resources_of};
 use crate::{Error, Result, limits};
@@ -15,14 +16,15 @@ use crate::{Error, Result, limits};
 /// hayro stops at bad syntax as if the page had ended, so a last operator is added to look for.
 const END: &[u8] = b"gdiffEnd";
 
-/// For rendering: passes over a page that has nothing to nest.
-pub fn check_if_nested(page: &Page) -> Result<()> {
+/// For rendering: passes over a page that has nothing to nest, and no dashes.
+pub fn check_if_costly(page: &Page) -> Result<()> {
     let resources = page.resources();
     let nests = !resources.x_objects.is_empty()
         || !resources.patterns.is_empty()
         || resources.ext_g_states.keys().any(|key| soft_mask(resources, &key).is_some())
         || resources.fonts.keys().any(|key| !glyph_programs(resources, &key).is_empty());
-    if nests { check(page) } else { Ok(()) }
+    let is_dashed = || Dashes::may_be_in(page.page_stream().unwrap_or_default(), resources);
+    if nests || is_dashed() { check(page) } else { Ok(()) }
 }
 
 /// Also refuses a page that uses something missing or breaks off, which hayro would skip.
@@ -67,9 +69,10 @@ impl Uses {
         let (mut uses, mut per_paint) = (0_usize, 0);
         let content = [content, b"\n", END].concat();
         let mut instructions = UntypedIter::new(&content);
-        let mut has_ended = false;
+        let (mut has_ended, mut dashes) = (false, Dashes::default());
         while let Some(instruction) = instructions.next() {
             has_ended = &**instruction.operator == END;
+            dashes.follow(instruction.operator, instruction.operands(), resources)?;
             let name = instruction.operands().find_map(|operand| operand.clone().into_name());
             let set = match (&**instruction.operator, name) {
                 (b"Do", Some(key)) => {

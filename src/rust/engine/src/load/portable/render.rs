@@ -283,8 +283,7 @@ fn stroke(
         return Ok(());
     }
     if !line.dashes.is_empty() {
-        let dashes = outline.perimeter(ACCURACY) / line.dashes.iter().sum::<f64>();
-        limits::SVG_ELEMENTS.check(dashes as usize)?;
+        limits::check_dashes(outline.perimeter(ACCURACY), &line.dashes)?;
     }
     let pen = Stroke::new(line.width).with_caps(line.cap).with_join(line.join);
     context.set_stroke(pen.with_miter_limit(line.mitre).with_dashes(0.0, &line.dashes));

@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use resvg::usvg::{self, ImageKind};
 use roxmltree::Document;
 
+use super::reader::elements;
 use super::{cost, markup, survey, warnings};
+use crate::drawing::geometry::{Shape, segments};
 use crate::load::fonts::Face;
 use crate::load::{Features, raster};
 use crate::{Error, Result, limits};
@@ -54,10 +56,26 @@ fn build(xml: &Document, depth: usize, elements: &AtomicUsize) -> Result<usvg::T
         &options,
         &usvg::Resolvers { image_href, font: &BundledFonts },
     );
-    match failure.get() {
-        Some(error) => Err(error.clone()),
-        None => tree.map_err(|error| Error::Unsupported(format!("this SVG ({error})"))),
+    if let Some(error) = failure.get() {
+        return Err(error.clone());
     }
+    let tree = tree.map_err(|error| Error::Unsupported(format!("this SVG ({error})")))?;
+    check_dashes(tree.root())?;
+    Ok(tree)
+}
+
+fn check_dashes(group: &usvg::Group) -> Result<()> {
+    group.children().iter().try_for_each(|node| {
+        if let usvg::Node::Group(inner) = node {
+            check_dashes(inner)?;
+        } else if let usvg::Node::Path(path) = node
+            && let Some(pattern) = path.stroke().and_then(usvg::Stroke::dasharray)
+        {
+            let length = segments(elements(path.data())).map(|part| part.perimeter(0.1)).sum();
+            limits::check_dashes(length, &Vec::from_iter(pattern.iter().map(|&n| n.into())))?;
+        }
+        Ok(())
+    })
 }
 
 fn image(data: Arc<Vec<u8>>, depth: usize, elements: &AtomicUsize) -> Result<ImageKind> {
