@@ -16,7 +16,7 @@ newCanvas <- function(device, prefix, stem) {
   openAnother <- function(...) {
     opening <- openDevice(device, prefix, stem)
     openings[[length(openings) + 1]] <<- opening
-    if (is.null(unwatchCopies) && !keepsEveryPage(opening$label)) {
+    if (is.null(unwatchCopies) && !opening$keepsPages) {
       unwatchCopies <<- watchCopiedPages(countPage)
     }
     if (is.null(lostText) && opening$label %in% devicesThatLoseText) {
@@ -33,7 +33,9 @@ newCanvas <- function(device, prefix, stem) {
     background <- graphics::par("bg")
     i <- place()$opening
     if (!is.null(i)) {
-      earlier <- if (hasBegun) openings[[i]]$pages else pagesBegun(openings[[i]])
+      # Looking for a page of grid's is slow, and only a device that may lose pages needs it.
+      isEnough <- hasBegun || openings[[i]]$keepsPages
+      earlier <- if (isEnough) openings[[i]]$pages else pagesBegun(openings[[i]])
       openings[[i]]$pages <<- earlier + 1
       openings[[i]]$backgrounds <<- unique(c(openings[[i]]$backgrounds, background))
     }
@@ -86,6 +88,7 @@ openDevice <- function(device, prefix, stem) {
     dir = dir,
     number = number,
     label = .Devices[[number]],
+    keepsPages = keepsEveryPage(.Devices[[number]]),
     inches = grDevices::dev.size("in"),
     backgrounds = graphics::par("bg"),
     pages = 0
