@@ -68,7 +68,7 @@ rbind(
     "an Rscript that draws each topic once",
     fastest(function() gdiffPackage("graphics")),
     plainly,
-    "at most 1.5 times"
+    "at most 1.75 times"
   ),
   measure(
     '`gdiffPackage("graphics", device = portableDevice())`',

@@ -83,8 +83,8 @@ millionPoints <- function(shift) {
   readRDS("million/measured.rds")
 }
 
-compareSizes()
-millionPoints(0)
+suppressMessages(compareSizes())
+invisible(millionPoints(0))
 cat(do.call(
   sprintf,
   c("| A million points, passing | %.2f s | %.0f MB | 1 s |\n", as.list(millionPoints(0)))

@@ -7,7 +7,7 @@ use multiversion::multiversion;
 use super::Style;
 use super::metric::Mark;
 use crate::Result;
-use crate::pixels::{Band, Canvas, Colour, Encoded, Layout, Palette, Size, to_bytes};
+use crate::pixels::{Band, Canvas, Colour, Encoded, Layout, Palette, Size, same_bytes, to_bytes};
 
 /// The highlight palette: greys from white down, then the two marks. Few greys compress well.
 const SHADES: u8 = 8;
@@ -102,9 +102,19 @@ fn shade([red, green, blue, alpha]: [u8; 4]) -> u8 {
 
 #[multiversion(targets("x86_64+avx2", "x86_64+ssse3"))]
 fn shade_rgb(source: &[u8], out: &mut [u8]) {
-    for (out, &[red, green, blue]) in out.iter_mut().zip(source.as_chunks().0) {
-        *out = shade([red, green, blue, 255]);
+    const BLOCK: usize = 32;
+    let opaque = |&[red, green, blue]: &[u8; 3]| shade([red, green, blue, 255]);
+    let (blocks, rest) = source[..3 * out.len()].as_chunks().0.as_chunks::<BLOCK>();
+    let (out_blocks, out_rest) = out.as_chunks_mut::<BLOCK>();
+    for (out, block) in out_blocks.iter_mut().zip(blocks) {
+        // Most of a plot is white.
+        if same_bytes(block.as_flattened(), &[255; 3 * BLOCK]) {
+            *out = [0; BLOCK];
+        } else {
+            out.iter_mut().zip(block).for_each(|(out, pixel)| *out = opaque(pixel));
+        }
     }
+    out_rest.iter_mut().zip(rest).for_each(|(out, pixel)| *out = opaque(pixel));
 }
 
 #[multiversion(targets("x86_64+avx2"))]

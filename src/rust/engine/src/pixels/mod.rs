@@ -115,8 +115,10 @@ impl Rows for InMemory<'_> {
 }
 
 /// Equality for short blocks of a fixed length. Unlike `==`, it compiles to a few
-/// vector instructions, with no call.
+/// instructions, with no call.
 #[inline(always)]
 pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    a.iter().zip(b).fold(0, |differing, (a, b)| differing | (a ^ b)) == 0
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b.as_chunks());
+    let differences = a.iter().zip(b).map(|(a, b)| u64::from_ne_bytes(*a) ^ u64::from_ne_bytes(*b));
+    differences.fold(0, |all, word| all | word) == 0 && a_rest == b_rest
 }

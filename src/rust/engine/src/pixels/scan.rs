@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Colour, Layout, Page, Size};
 use crate::{Progress, Result};
 
-const BAND_BYTES: usize = 192 << 10;
+const BAND_BYTES: usize = 64 << 10;
 
 /// Some rows of a page.
 pub struct Band {
