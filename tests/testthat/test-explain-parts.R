@@ -256,6 +256,13 @@ test_that("a label beside a tick is not taken for the panel above it", {
   expect_equal(whyOf(panels(), panels(as.table = TRUE))$cause, "layout")
 })
 
+test_that("a line through other data has not kept its place", {
+  line <- function(y) drawing(plot(y, type = "l", ylab = ""))
+  why <- whyOf(line(c(1, 5, 2, 4)), line(c(30, 10, 70, 20)))
+  expect_match(why$detail, "^elements in the panel: 1 line removed or now out of view")
+  expect_no_match(why$detail, "kept their places")
+})
+
 test_that("axes that are rescaled in unlike ways are in different groups", {
   control <- function() {
     for (i in 1:5) {

@@ -67,7 +67,7 @@ pub fn compare<'a>(
     }
 }
 
-/// Labels that change places among keys that do not now name other keys, wherever the legend went.
+/// If the labels changed places and the keys did not, each key has a new label, and that is noted.
 /// Returns whether labels and keys changed places together.
 fn compare_entries<'a>(sides: [&[&'a Item]; 2], place: Place, surround: &mut Surround<'a>) -> bool {
     let [old, new] = [0, 1].map(|side| {

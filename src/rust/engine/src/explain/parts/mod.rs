@@ -15,7 +15,9 @@ use serde::{Deserialize, Serialize};
 pub use self::axes::{Axis, Side};
 use self::frames::Frame;
 pub use self::strays::return_strays;
-use super::shape::{TOUCHING, encloses, hull, length, middle, same_area, span};
+use super::motion::coordinates;
+use super::scale::Line;
+use super::shape::{TOUCHING, encloses, hull, same_area, span};
 use crate::drawing::{Drawing, Item};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
@@ -212,13 +214,17 @@ impl<'a> Panel<'a> {
     pub fn holds_same(&self, other: &Self) -> bool {
         let [mut old, mut new] = [self, other]
             .map(|panel| panel.contents.iter().filter(move |item| panel.crossing(item).is_none()));
-        let stays = |a: &Item, b: &Item, axis: usize| {
-            let stretch = length(other.frame, axis) / length(self.frame, axis);
-            let from = middle(a.bounds(), axis) - middle(self.frame, axis);
-            let to = middle(b.bounds(), axis) - middle(other.frame, axis);
-            (stretch * from - to).abs() <= TOUCHING
+        let maps =
+            [0, 1].map(|axis| Line::between(span(self.frame, axis), span(other.frame, axis)));
+        let stays = |[from, to]: [[f64; 2]; 2]| {
+            (0..2).all(|axis| (maps[axis].at(from[axis]) - to[axis]).abs() <= TOUCHING)
         };
-        let is_same = |a: &Item, b: &Item| a.look() == b.look() && stays(a, b, 0) && stays(a, b, 1);
+        // A line through any data fills its frame, so its centre says nothing.
+        let is_same = |a: &Item, b: &Item| {
+            a.look() == b.look()
+                && stays([a.centre(), b.centre()])
+                && (a.is_text() || a.is_symbol() || coordinates(a, b).all(stays))
+        };
         old.all(|a| new.next().is_some_and(|b| is_same(a, b))) && new.next().is_none()
     }
 
