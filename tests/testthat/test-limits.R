@@ -166,6 +166,11 @@ test_that("a line with endless dashes is broken, and one as long without them is
     svgOf(sprintf('<path d="M0 %d H1e9" stroke="black" stroke-dasharray="1 1"/>', y))
   }
   expectBroken("a.svg", dashed(9), dashed(20), "dashes in a line")
+  masked <- function(y) {
+    path <- sprintf('<path d="M0 %d H1e9" stroke="white" stroke-dasharray="1 1"/>', y)
+    svgOf(sprintf('<mask id="m">%s</mask><rect width="50" height="50" mask="url(#m)"/>', path))
+  }
+  expectBroken("a.svg", masked(9), masked(20), "dashes in a line")
 })
 
 test_that("an annotation that the renderer does not draw still counts", {

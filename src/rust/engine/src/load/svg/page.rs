@@ -66,6 +66,10 @@ fn build(xml: &Document, depth: usize, elements: &AtomicUsize) -> Result<usvg::T
 
 fn check_dashes(group: &usvg::Group) -> Result<()> {
     group.children().iter().try_for_each(|node| {
+        // Patterns, masks and the outlines of text have trees of their own.
+        let mut within = Ok(());
+        node.subroots(|root| within = within.clone().and_then(|()| check_dashes(root)));
+        within?;
         if let usvg::Node::Group(inner) = node {
             check_dashes(inner)?;
         } else if let usvg::Node::Path(path) = node
