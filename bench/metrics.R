@@ -28,7 +28,8 @@ cloud <- function(by) {
   function() plot(rnorm(1e5) + by * runif(1e5), rnorm(1e5), xlim = c(-5, 5), ann = FALSE)
 }
 x <- gdiff(list(control = cloud(0), test = cloud(0.05)), device = pdfDevice())
-stopifnot(grepl("^geometry in the panel: .* points moved, by up to 1.9", gdiffExplain(x)$detail))
+expected <- "^geometry in the panel: [0-9]+ points moved, by up to 1[.]9 pt"
+stopifnot(grepl(expected, gdiffExplain(x)$detail))
 explain <- measure(
   "`gdiffExplain()`, 100,000 points in a PDF, all moved",
   "comparing it",

@@ -86,7 +86,7 @@ test_that("a job that fails in any way is a row, and the rest finish", {
     quits = "quit()",
     works = "plot(2)"
   )
-  x <- gdiffPackage("gdiffdemo", session = localSession(libraryWith(examples)), timeout = 4)
+  x <- gdiffPackage("gdiffdemo", session = localSession(libraryWith(examples)), timeout = 2)
   expect_equal(statusOf(x) == "failed", !names(examples) %in% c("fine", "works"))
   messages <- rowsOf(x)$message[statusOf(x) == "failed"]
   Map(expect_match, messages, c("non-interactively", "crashed", "no data", "timed out", "quit"))

@@ -60,7 +60,9 @@ test_that("a package that does not install or load is a failed row, and keeps it
   pages <- draw()
   expect_equal(pages, sprintf("out/%s/a-001.png", c("hangs", "quits", "works")))
   withr::local_envvar(BREAK = "yes")
-  expect_warning(again <- draw("./typo"), "quits: .*quit.*hangs: .*timed out.*typo: Cannot install")
+  quits <- if (worker$canFork()) "quits: R quit" else "quits: the code called quit"
+  causes <- paste0(quits, ".*hangs: .*timed out.*typo: Cannot install")
+  expect_warning(again <- draw("./typo"), causes)
   expect_equal(again, "out/works/a-001.png")
   expect_true(all(file.exists(pages)))
 })
